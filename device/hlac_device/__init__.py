@@ -1,0 +1,1 @@
+"""The runtime: load a model, feed it rows, read the answer. For MicroPython and CPython."""

@@ -1,0 +1,19 @@
+"""Limits of the model format. Within them no count or accumulator can overflow."""
+
+MAX_WIDTH = 8192
+MAX_PIXELS = 1 << 26  # in one frame; a conveyor has no limit
+MAX_METER_SAMPLES = 1 << 22  # a meter takes no further rows once it holds this many
+MAX_METERS = 4
+MAX_PLANES = 32
+MAX_GUARDS = 64
+MAX_OUTPUTS = 128
+MAX_CLASSES = 1024
+MAX_RADIUS = 15
+MAX_MORPHOLOGY_STEPS = 15
+MAX_DISPLACEMENT = 16
+MAX_CHANNEL_WEIGHT = 1024
+# 2^15 (weight) x 2^10 (this) x 2^26 (count) x 25 x 32 (terms) stays below 2^61.
+MAX_PLANE_SHIFT = 10
+MAX_COORDINATE = 16383  # of a point in discriminant space
+MAX_DISTANCE = (1 << 30) - 1  # squared distances saturate here
+MAX_MODEL_BYTES = 1 << 20

@@ -1,0 +1,1 @@
+"""The slow, obviously right definition, in NumPy. Both kernels must equal it bit for bit."""
