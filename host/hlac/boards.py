@@ -1,0 +1,98 @@
+"""The boards that hlac knows, from the manifests in the `hlac_boards` package."""
+
+import tomllib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+from hlac_spec.errors import HlacError
+
+_DETECTION = """\
+def detect():
+    import os, sys
+    machine = getattr(sys.implementation, '_machine', '')
+    def has(module):
+        try:
+            __import__(module)
+        except Exception as error:
+            return not (isinstance(error, ImportError) and module in str(error))
+        return True
+    print(*[int(bool(found)) for found in (%s,)])
+detect()
+del detect
+"""
+
+
+@dataclass(frozen=True)
+class Board:
+    """One variant in a `board.toml`. `docs/boards/adding.md` describes the fields."""
+
+    name: str
+    family: str  # the folder; its variants share an adapter, and so their camera settings
+    title: str
+    camera: str
+    firmware: str
+    tested: str
+    arch: str  # for mpy-cross
+    kernel: str  # the fastest that the usual firmware runs: "viper" or a core's name
+    detect: str
+    formats: Sequence[str]  # best first
+    sizes: Sequence[Sequence[int]] = ()  # default first; none if only the board itself knows
+    also_arch: Sequence[str] = ()
+    usb: Sequence[str] = ()  # "vendor:product", in hexadecimal
+    clock_mhz: int = 0
+    streams: bool = False  # the sensor cannot wait, so it is slowed to what the model can follow
+    priority: int = 0
+    fallback: bool = False
+    setup: str = ""
+
+    def camera_source(self) -> str:
+        """The camera adapter: one module, importing only the firmware and the runtime."""
+        return (files("hlac_boards") / self.family / "camera.py").read_text(encoding="utf-8")
+
+    def usb_ids(self) -> set[tuple[int, int]]:
+        return {(int(pair[:4], 16), int(pair[5:], 16)) for pair in self.usb}
+
+
+@cache
+def all_boards() -> tuple[Board, ...]:
+    boards = []
+    for folder in sorted(files("hlac_boards").iterdir(), key=lambda folder: folder.name):
+        if (folder / "board.toml").is_file():
+            common = tomllib.loads((folder / "board.toml").read_text(encoding="utf-8"))
+            variants = common.pop("variants")
+            boards += [Board(name, folder.name, **common | own) for name, own in variants.items()]
+    return tuple(boards)
+
+
+def get_board(name: str) -> Board:
+    for board in all_boards():
+        if board.name == name.lower():
+            return board
+    kin = [board.name for board in all_boards() if board.family == name.lower()]
+    if kin:
+        raise HlacError(f"say which {name} board: {', '.join(kin)}")
+    raise HlacError(f"no board is named {name!r}; `hlac boards` lists them")
+
+
+def identify(execute: Callable[[str], str], arch: str) -> Board:
+    """The board on which `execute` runs MicroPython source, returning what it printed.
+
+    `arch` is the firmware's architecture, by its mpy-cross name. A board that no manifest
+    recognises is the generic board for that architecture.
+    """
+    boards = all_boards()
+    printed = execute(_DETECTION % ", ".join(f"({board.detect})" for board in boards))
+    answers = printed.split()[-len(boards) :]  # the owner's modules may print when imported
+    found = {board.name for board, answer in zip(boards, answers, strict=True) if answer == "1"}
+    candidates = [
+        board
+        for board in boards
+        if (arch in (board.arch, *board.also_arch) and board.fallback) or board.name in found
+    ]
+    # Manifests that match any architecture leave the choice among their variants to `arch`.
+    candidates = [b for b in candidates if not b.priority or arch in (b.arch, *b.also_arch)]
+    if not candidates:
+        raise HlacError(f"hlac has no kernel for this board's architecture ({arch})")
+    return max(candidates, key=lambda board: (board.name in found, board.priority))
