@@ -1,0 +1,127 @@
+"""Opening an image file and getting its samples out, upright and at their full depth."""
+
+import os
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageFile, ImageOps, UnidentifiedImageError
+
+from hlac.data.limits import MAX_IMAGE_PIXELS, MAX_IMAGE_SIDE
+from hlac_spec.errors import HlacError
+
+FilePath = str | os.PathLike[str]
+Size = tuple[int, int]
+
+_FORMATS = ("PNG", "JPEG", "BMP", "PPM", "GIF", "TIFF", "WEBP", "AVIF")
+_ORIENTATION = 0x0112
+_TOO_LARGE = (
+    f"the image is too large: the limits are {MAX_IMAGE_PIXELS // 10**6} megapixels "
+    f"and {MAX_IMAGE_SIDE} pixels a side"
+)
+
+# Pillow warns of sizes under our own limit, and of damage to metadata that we do not use.
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.(Tiff|Jpeg)ImagePlugin")
+
+
+class Decoded(NamedTuple):
+    samples: NDArray[Any]  # unsigned, (h, w) or (h, w, 3)
+    alpha: NDArray[np.uint8] | None  # None if opaque
+    size: Size  # of the picture in the file; `samples` may be a reduced draft
+    extent: tuple[float, float]  # how much of `samples` the picture covers
+
+
+@contextmanager
+def _opened(path: FilePath) -> Iterator[ImageFile.ImageFile]:
+    try:
+        with open(path, "rb") as file, Image.open(file, formats=_FORMATS) as image:
+            if image.width * image.height > MAX_IMAGE_PIXELS or max(image.size) > MAX_IMAGE_SIDE:
+                raise Image.DecompressionBombError
+            yield image
+    except Image.DecompressionBombError as error:
+        raise HlacError(f"{path}: {_TOO_LARGE}") from error
+    except UnidentifiedImageError as error:
+        cause = "not a PNG, JPEG, BMP, TIFF, WebP, AVIF, GIF, PGM or PBM image"
+        if os.fspath(path).lower().endswith((".heic", ".heif")):
+            cause = "HEIC photos cannot be read: export them as JPEG"
+        raise HlacError(f"{path}: {cause}") from error
+    except Exception as error:  # Pillow's decoders meet damage with many kinds of error
+        cause = getattr(error, "strerror", None) or f"the image is damaged ({error})"
+        raise HlacError(f"{path}: {cause}") from error
+
+
+def _is_sideways(image: Image.Image) -> bool:
+    if image.format == "TIFF":
+        return False  # Pillow reports a TIFF's size upright already
+    # The base method leaves the pixels alone, where a PNG's own would decode them.
+    return Image.Image.getexif(image).get(_ORIENTATION) in (5, 6, 7, 8)
+
+
+def upright_size(path: FilePath) -> Size:
+    """Width and height as a viewer shows them, from the header alone."""
+    with _opened(path) as image:
+        return (image.height, image.width) if _is_sideways(image) else image.size
+
+
+def _raw_mode(args: Any) -> str:  # noqa: ANN401
+    return str(args[0] if isinstance(args, tuple) else args)
+
+
+def _low_bytes(path: FilePath) -> NDArray[np.uint8]:
+    """Pillow keeps the high byte of 16-bit colour; with the byte order swapped, the low one."""
+    swapped = {"B": "L", "L": "B", "N": "B" if sys.byteorder == "little" else "L"}
+    with _opened(path) as image:
+        for index, tile in enumerate(image.tile):
+            mode = _raw_mode(tile.args)
+            mode = mode[:-1] + swapped[mode[-1]]
+            args = (mode, *tile.args[1:]) if isinstance(tile.args, tuple) else mode
+            image.tile[index] = tile._replace(args=args)
+        ImageOps.exif_transpose(image, in_place=True)
+        return np.asarray(image)[..., :3]
+
+
+def _deep_grey(image: Image.Image) -> NDArray[Any]:
+    samples = np.asarray(image)
+    if image.mode == "F":
+        samples = np.nan_to_num(samples.astype(np.float64), posinf=0)
+        # Floating-point pictures run from 0 to 1, give or take a filter's overshoot, or in counts.
+        samples = np.rint(samples.clip(0, 1) * 65535 if samples.max() < 2 else samples)
+    return np.asarray(samples.clip(0, 2**31 - 1), np.uint32)
+
+
+def _samples(image: Image.Image) -> tuple[NDArray[Any], NDArray[np.uint8] | None]:
+    if image.mode.startswith(("I", "F")):
+        return _deep_grey(image), None
+    mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
+    if not image.has_transparency_data:
+        return np.asarray(image if image.mode == mode else image.convert(mode)), None
+    image = image.convert(mode + "A")
+    alpha = np.asarray(image.getchannel("A"))
+    return np.asarray(image.convert(mode)), None if alpha.min() == 255 else alpha
+
+
+def decode(path: FilePath, scale: tuple[int, int] = (1, 1)) -> Decoded:
+    """The first picture in a file. A JPEG may come reduced, but never by more than `scale`."""
+    with _opened(path) as image:
+        size = image.size
+        extent = float(size[0]), float(size[1])
+        wanted = -(-size[0] * scale[0] // scale[1]), -(-size[1] * scale[0] // scale[1])
+        # A draft pads the right and bottom edges, which turning the picture moves elsewhere:
+        # the error is under one pixel of the draft.
+        if scale[0] < scale[1] and (draft := image.draft(None, wanted)):
+            extent = draft[1][2:]
+        if _is_sideways(image):
+            size, extent = size[::-1], extent[::-1]
+        is_deep_colour = any(
+            _raw_mode(tile.args).startswith(("RGB;16", "RGBA;16", "RGBX;16")) for tile in image.tile
+        )
+        ImageOps.exif_transpose(image, in_place=True)
+        samples, alpha = _samples(image)
+    if is_deep_colour:
+        samples = samples.astype(np.uint16) << 8 | _low_bytes(path)
+    return Decoded(samples, alpha, size, extent)

@@ -1,0 +1,45 @@
+"""Listing a folder without the files that operating systems and editors leave in it."""
+
+import os
+from pathlib import Path
+
+from hlac.data.limits import MAX_FOLDER_ENTRIES
+from hlac_spec.errors import HlacError
+
+# HEIC is listed so that a phone's photos get a message and are not passed over.
+IMAGE_SUFFIXES = frozenset(
+    ".png .jpg .jpeg .jpe .jfif .bmp .tif .tiff .webp .avif .gif .pgm .pbm .ppm .pnm "  # noqa: SIM905
+    ".heic .heif".split()
+)
+_STRAY_NAMES = {"__macosx", "__pycache__", "@eadir", "$recycle.bin", "system volume information"}
+
+
+def is_image(path: Path) -> bool:
+    return path.suffix.lower() in IMAGE_SUFFIXES
+
+
+def _is_stray(name: str) -> bool:
+    return name.startswith((".", "~$")) or name.lower() in _STRAY_NAMES
+
+
+def walk(folder: Path) -> list[Path]:
+    """Every file in `folder` and below it, in order of name. Links are followed, but not round."""
+    files: list[Path] = []
+    pending: list[tuple[Path, tuple[str, ...]]] = [(folder, ())]
+    seen = 0
+    while pending:
+        current, ancestors = pending.pop()
+        if (real := os.path.realpath(current)) in ancestors:
+            continue
+        try:
+            entries = [entry for entry in os.scandir(current) if not _is_stray(entry.name)]
+        except OSError as error:
+            raise HlacError(f"{current}: {error.strerror}") from error
+        if (seen := seen + len(entries)) > MAX_FOLDER_ENTRIES:
+            raise HlacError(f"{folder} holds more than {MAX_FOLDER_ENTRIES:,} files, the limit")
+        for entry in entries:
+            if os.path.isdir(entry):
+                pending.append((current / entry.name, (*ancestors, real)))
+            elif entry.is_symlink() or entry.is_file():
+                files.append(current / entry.name)
+    return sorted(files, key=Path.as_posix)

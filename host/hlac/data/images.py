@@ -1,0 +1,93 @@
+"""Reading image files as 8-bit arrays, with the same pixels in training and in prediction."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from hlac.data.decoding import Decoded, FilePath, Size, decode
+from hlac.data.folders import is_image, walk
+from hlac.data.tones import Tones, flatten
+from hlac_spec.errors import HlacError
+from hlac_spec.limits import MAX_PIXELS
+
+Pixels = NDArray[np.uint8]
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_THREADS = min(4, os.cpu_count() or 1)
+
+
+def scaled_size(size: Size, scale: tuple[int, int]) -> Size:
+    """Each side times `scale` (frame pixels, file pixels), to the nearest pixel."""
+    width, height = (max(1, (2 * side * scale[0] + scale[1]) // (2 * scale[1])) for side in size)
+    return width, height
+
+
+def _is_grey(pixels: Pixels) -> bool:
+    # The middle row settles most colour pictures.
+    parts = pixels[len(pixels) // 2], pixels
+    return all(np.array_equal(part[..., 0], part[..., c]) for part in parts for c in (1, 2))
+
+
+def develop(decoded: Decoded, scale: tuple[int, int], tones: Tones) -> Pixels:
+    """The 8-bit picture in `decoded`, reduced by area averaging, and grey if it has no colour."""
+    pixels = flatten(decoded.samples, decoded.alpha, tones)
+    if scale[0] != scale[1]:
+        size = scaled_size(decoded.size, scale)
+        if size[0] * size[1] > MAX_PIXELS:
+            raise HlacError(f"a frame of {size[0]}x{size[1]} pixels is too large")
+        box = 0, 0, *decoded.extent
+        pixels = np.asarray(Image.fromarray(pixels).resize(size, Image.Resampling.BOX, box))
+    if pixels.ndim == 3 and _is_grey(pixels):
+        pixels = pixels[..., 0]
+    return np.ascontiguousarray(pixels)
+
+
+def read_image(
+    path: FilePath, scale: tuple[int, int] = (1, 1), tones: Tones | None = None
+) -> Pixels:
+    """The upright picture in a file: (h, w) if it is grey, however it was saved, else (h, w, 3).
+
+    `scale` and `tones` are those of the dataset or model. The array may be read-only.
+    """
+    return develop(decode(path, scale), scale, tones or {})
+
+
+def map_ahead(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """`map` on threads, in order, working only a few items ahead of the caller."""
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    with ThreadPoolExecutor(_THREADS) as pool:
+        pending: deque[Future[Result]] = deque()
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > 2 * _THREADS:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+def read_images(
+    paths: Iterable[FilePath], scale: tuple[int, int] = (1, 1), tones: Tones | None = None
+) -> Iterator[Pixels | HlacError]:
+    """`read_image` for each path, in order. A bad file yields its error, and the rest go on."""
+
+    def read(path: FilePath) -> Pixels | HlacError:
+        try:
+            return read_image(path, scale, tones)
+        except HlacError as error:
+            return error
+
+    paths = list(paths)
+    return map_ahead(read, paths) if len(paths) > 1 else map(read, paths)
+
+
+def list_images(folder: FilePath) -> list[Path]:
+    """The images in `folder` and below it, in order of name, passing over stray files."""
+    return [path for path in walk(Path(folder)) if is_image(path)]
