@@ -6,7 +6,7 @@ dict in which each key is optional:
     "format"  a name from `hlac_spec.formats.NAMES`
     "size"    [width, height]
     "locked"  exposure, gain and white balance, in the adapter's own terms
-    "row_us"  the least time between rows, for a sensor that cannot wait (see `Camera.slow_to`)
+    "row_us"  the time that the reader needs for a row, if the sensor cannot wait (see `slow_to`)
 
 Without "locked" the camera settles by itself and then locks. With it, exactly those values are
 applied. Either way `Camera.settings` opens the same camera again.
@@ -73,7 +73,7 @@ class Camera:
         return reader.finish()
 
     def slow_to(self, row_us: int) -> None:
-        """Leave at least `row_us` microseconds between rows, and note that in `settings`.
+        """Pace the sensor for a reader that takes `row_us` a row, and note that in `settings`.
 
         Cameras that wait for their reader have nothing to do.
         """
@@ -86,6 +86,7 @@ class FrameCamera(Camera):
     """A camera whose frames lie whole in memory. Subclasses provide `grab`."""
 
     whole_frames = True
+    queued_frames = 0  # how many finished frames the driver may hold back
 
     def grab(self) -> "Any":
         """The next frame's buffer, valid until the next call."""
@@ -102,6 +103,11 @@ class FrameCamera(Camera):
 
     def deliver(self, sink: "Sink") -> None:
         sink(self._frame(), self.height, 0)
+
+    def picture(self, sink: "Sink") -> None:
+        for _ in range(self.queued_frames):
+            self.grab()
+        self.deliver(sink)
 
     def read(self, reader: "Any") -> "Any":
         return reader.read(self._frame(), self.height)
