@@ -1,1 +1,28 @@
 """The runtime: load a model, feed it rows, read the answer. For MicroPython and CPython."""
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from hlac_device.layout import Kernel
+
+PLATE_MAGIC = b"HLAP"
+
+
+def load(
+    data: bytes,
+    width: int,
+    height: int = 0,
+    fmt: "int | None" = None,
+    stride: int = 0,
+    kernel: "Kernel | None" = None,
+) -> "Any":
+    """Check a model file and return its reader: a `Scanner` or a `PlateReader`."""
+    # A board holds only the modules that its kind of model needs.
+    if data[:4] == PLATE_MAGIC:
+        from hlac_device.plate.reader import PlateReader
+
+        return PlateReader(data, width, height, fmt, stride, kernel)
+    from hlac_device.scanner import Scanner
+
+    return Scanner(data, width, height, fmt, stride, kernel)

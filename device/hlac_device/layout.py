@@ -20,7 +20,8 @@ SCAN = 3
 END = 4
 FRAME = 5  # all of the above on one whole frame
 DECIDE = 6
-CLEAR = 7  # zero the counts but keep the line buffers
+TALLY = 7  # bring the counts up to date without ending the frame
+CLEAR = 8  # zero the counts but keep the line buffers
 
 # The header words that the runtime writes or reads.
 WIDTH = 1
@@ -30,7 +31,8 @@ OFFSET = 4
 UNFAMILIAR = 7
 WINNER = 8
 MARGIN = 9
+COUNTS = 10
+RAW = 11
+STATS = 17
 HEADER_WORDS = 27
-
 NODE_WORDS = 14
-METER_WORDS = 11

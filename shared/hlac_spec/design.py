@@ -2,13 +2,13 @@
 
 import json
 import struct
-from binascii import crc32
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from hlac_spec import formats
 from hlac_spec import model as layout
+from hlac_spec.envelope import seal
 from hlac_spec.errors import HlacError
 from hlac_spec.planes import GUARD_TERMS, LEVEL_TERMS, Guard, Meter, Plane
 
@@ -53,13 +53,6 @@ class Design:
     scale: tuple[int, int] = (1, 1)  # frame pixels to picture-file pixels
     roi: tuple[int, int, int, int] | None = None  # left, top, width, height
     notes: dict[str, Any] = field(default_factory=dict)
-
-
-def seal(contents: bytes, magic: bytes, version: int) -> bytes:
-    """Wrap `contents` in the envelope and checksum that `model.unseal` checks."""
-    length = struct.calcsize(layout.ENVELOPE) + len(contents) + 4
-    data = struct.pack(layout.ENVELOPE, magic, version, length) + contents
-    return data + struct.pack("<I", crc32(data))
 
 
 def _padded(terms: Sequence[tuple[int, int]], count: int) -> list[int]:

@@ -1,10 +1,10 @@
 """Reading and checking a model file. `docs/spec.md` gives the bytes."""
 
-from binascii import crc32
 from struct import calcsize, unpack_from
 
 from hlac_spec import formats, limits
 from hlac_spec import planes as records
+from hlac_spec.envelope import unseal
 from hlac_spec.errors import HlacError
 from hlac_spec.planes import Channel, Guard, Level, Meter, Plane
 
@@ -19,31 +19,12 @@ TASK_NAMES = ("count", "measure", "classify")
 LOGARITHMIC = 1  # flag: weights apply to logarithms of the counts
 CONVEYOR = 2  # flag: the model can total an endless stream of rows
 
-ENVELOPE = "<4sHI"  # magic, version, length of the file
 HEADER = "<6B10H"
 METER = "<4h3B"
 PLANE = "<4h8BhBhBhBhBh"
 GUARD = "<BbBbBbBb2h"
 OUTPUT = "<hii"  # shift, area weight, centre; a WEIGHTS record for each plane follows
 WEIGHTS = "<B25h"
-
-
-def unseal(data: bytes, magic: bytes, version: int) -> int:
-    """Check a file's envelope and checksum. Returns the offset at which its contents start."""
-    start = calcsize(ENVELOPE)
-    if bytes(data[:4]) != magic[: len(data)] or not data:
-        raise HlacError("not an hlac model")
-    if len(data) < start + 4:
-        raise HlacError("the model is truncated: %d bytes" % len(data))
-    _, found, length = unpack_from(ENVELOPE, data)
-    if found > version:
-        raise HlacError("the model has format version %d; upgrade hlac to read it" % found)
-    if len(data) < length:
-        raise HlacError("the model is truncated: %d of %d bytes" % (len(data), length))
-    stored = unpack_from("<I", data, len(data) - 4)[0]
-    if len(data) != length or found < 1 or crc32(memoryview(data)[:-4]) != stored:
-        raise HlacError("the model is corrupted: its checksum does not match")
-    return start
 
 
 def _require(holds: object, what: str) -> None:
@@ -99,6 +80,29 @@ class Model:
         return formats.has_colour(self.format) and any(
             view.channel != records.LUMA for view in self.planes + self.meters
         )
+
+    def max_rows(self, width: int) -> int:
+        return limits.MAX_PIXELS // width
+
+    def check_frame(self, width: int, height: int, fmt: int) -> None:
+        """Refuse a frame that this model cannot read. A height of 0 is one not yet known."""
+        if not 0 <= fmt < len(formats.NAMES):
+            raise HlacError("unknown pixel format %d" % fmt)
+        if width < 1:
+            raise HlacError("the frame has no columns")
+        if width > self.max_width:
+            sizes = width, self.max_width
+            raise HlacError("the frame is %d pixels wide, but the model allows %d at most" % sizes)
+        if height > self.max_rows(width):
+            raise HlacError("the frame has more than %d pixels" % limits.MAX_PIXELS)
+        if self.roi:
+            left, top, columns, rows = self.roi
+            if width < left + columns or 0 < height < top + rows:
+                raise HlacError(
+                    "the frame does not cover the model's region %d,%d,%d,%d" % self.roi
+                )
+        if not formats.has_colour(fmt) and self.needs_colour():
+            raise HlacError("the model needs colour, but the frame is grey")
 
     def _skip(self, size: int) -> int:
         self._at += size

@@ -50,7 +50,9 @@ def class_distances(design: Design, raw: Sequence[int]) -> list[int]:
     ]
 
 
-def signals(stats: Sequence[int], planes: Sequence[Plane], counts: Counts, pixels: int) -> list[int]:
+def signals(
+    stats: Sequence[int], planes: Sequence[Plane], counts: Counts, pixels: int
+) -> list[int]:
     """What guards look at: the logarithm of each statistic, then three densities of each plane.
 
     The densities are of foreground, edges and convex corners. The floors under all of them keep

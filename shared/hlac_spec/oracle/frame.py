@@ -45,7 +45,9 @@ def read(design: Design, pixels: Ints, fmt: int) -> dict[str, Any]:
         answer = {"label": design.names[winner], "margin": second - nearest}
     else:
         values = [
-            decision.whole_count(r, out.shift) if design.task == model.COUNT else r * 2.0**-out.shift
+            decision.whole_count(r, out.shift)
+            if design.task == model.COUNT
+            else r * 2.0**-out.shift
             for r, out in zip(raw, design.outputs)
         ]
         answer = {"outputs": dict(zip(design.names, values))}

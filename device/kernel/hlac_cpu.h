@@ -1,0 +1,94 @@
+/* What differs between processors. HLAC_WIDE selects 64-bit words and a popcount instruction. */
+#ifndef HLAC_CPU_H
+#define HLAC_CPU_H
+
+#include <stdint.h>
+
+#if defined(__GNUC__)
+#define HLAC_INLINE static inline __attribute__((always_inline))
+/* Hot loops are kept apart so that each has all the registers to itself. */
+#define HLAC_APART static __attribute__((noinline, unused))
+#define HLAC_ALIAS __attribute__((may_alias))
+#define HLAC_RARELY(condition) __builtin_expect(!!(condition), 0)
+/* Makes the compiler keep a value in a register, not rebuild it inside a loop. */
+#define HLAC_HOLD(value) __asm__("" : "+r"(value))
+#else
+#define HLAC_INLINE static inline
+#define HLAC_APART static
+#define HLAC_ALIAS
+#define HLAC_RARELY(condition) (condition)
+#define HLAC_HOLD(value) (void)(value)
+#endif
+
+#if defined(__clang__) && !defined(HLAC_WIDE)
+#define HLAC_UNROLL _Pragma("clang loop unroll_count(4)")
+#else
+#define HLAC_UNROLL
+#endif
+
+#if defined(__GNUC__) && defined(__ARM_FEATURE_SIMD32) && !defined(HLAC_WIDE)
+#define HLAC_ARM_DSP
+#endif
+
+typedef uint16_t HLAC_ALIAS hlac_u16;
+typedef uint32_t HLAC_ALIAS hlac_u32;
+typedef int32_t HLAC_ALIAS hlac_i32;
+
+#ifdef HLAC_WIDE
+typedef uint64_t HLAC_ALIAS __attribute__((aligned(4))) hlac_word;
+#define HLAC_WORD_SHIFT 6
+#else
+typedef hlac_u32 hlac_word;
+#define HLAC_WORD_SHIFT 5
+#endif
+#define HLAC_WORD_BITS (1 << HLAC_WORD_SHIFT)
+#define HLAC_EVEN_BYTES 0x00FF00FFu
+
+HLAC_INLINE int32_t hlac_words(int32_t width) {
+    return (width + HLAC_WORD_BITS - 1) >> HLAC_WORD_SHIFT;
+}
+
+/* Clears the bits of a row's last word that lie beyond `width`. */
+HLAC_INLINE void hlac_trim(hlac_word *row, int32_t width) {
+    row[hlac_words(width) - 1] &= ~(hlac_word)0 >> (-width & (HLAC_WORD_BITS - 1));
+}
+
+HLAC_INLINE void hlac_zero(hlac_u32 *words, int32_t count) {
+    HLAC_UNROLL
+    for (int32_t i = 0; i < count; i++) words[i] = 0;
+}
+
+HLAC_INLINE int32_t hlac_clamp(int32_t value, int32_t low, int32_t high) {
+    return value < low ? low : value > high ? high : value;
+}
+
+HLAC_INLINE uint8_t hlac_byte(int32_t value) {
+#if defined(HLAC_WIDE) || defined(HLAC_ARM_DSP)
+    return (uint8_t)hlac_clamp(value, 0, 255);
+#else
+    if (HLAC_RARELY((uint32_t)value > 255)) {
+        value = ~value >> 31;
+        HLAC_HOLD(value); /* a branch not taken is cheaper than selecting */
+    }
+    return (uint8_t)value;
+#endif
+}
+
+/* `total` plus the number of set bits. */
+HLAC_INLINE uint32_t hlac_add_bits(uint32_t total, hlac_word bits) {
+#ifdef HLAC_WIDE
+    return total + (uint32_t)__builtin_popcountll(bits);
+#else
+    bits -= bits >> 1 & 0x55555555u;
+    bits = (bits & 0x33333333u) + (bits >> 2 & 0x33333333u);
+    bits = (bits + (bits >> 4)) & 0x0F0F0F0Fu;
+#ifdef HLAC_ARM_DSP
+    __asm__("usada8 %0, %1, %2, %0" : "+r"(total) : "r"(bits), "r"(0));
+    return total;
+#else
+    return total + (bits * 0x01010101u >> 24);
+#endif
+#endif
+}
+
+#endif

@@ -1,0 +1,124 @@
+/* Stages from bytes to bytes: halving and local contrast. Their input rows are word-aligned and
+ * can be read up to the end of their last word. */
+#ifndef HLAC_GREY_H
+#define HLAC_GREY_H
+
+#include "hlac_cpu.h"
+#include "hlac_state.h"
+
+/* Adds bytes 0 and 1 of `pixels` to the low half of `sums`, and bytes 2 and 3 to the high half. */
+HLAC_INLINE uint32_t hlac_add_pairs(uint32_t sums, uint32_t pixels) {
+#ifdef HLAC_ARM_DSP
+    __asm__("uxtab16 %0, %1, %2" : "=r"(sums) : "r"(sums), "r"(pixels));
+    __asm__("uxtab16 %0, %0, %1, ror #8" : "+r"(sums) : "r"(pixels));
+    return sums;
+#else
+    return sums + (pixels & HLAC_EVEN_BYTES) + (pixels >> 8 & HLAC_EVEN_BYTES);
+#endif
+}
+
+/* Returns whether a row came out, as it does for every second row. */
+HLAC_APART int hlac_halve(hlac_state *state, hlac_node *node, const uint8_t *row) {
+    const hlac_u32 *restrict in = HLAC_AT(const hlac_u32, row, 0);
+    hlac_u32 *restrict sums = HLAC_AT(hlac_u32, state, node->a);
+    hlac_u16 *restrict out = HLAC_AT(hlac_u16, state, node->head);
+    int32_t words = (node->width + 1) >> 1;
+    node->seen ^= 1;
+    if (node->seen) {
+        HLAC_UNROLL
+        for (int32_t i = 0; i < words; i++) sums[i] = hlac_add_pairs(0x00020002u, in[i]);
+        return 0;
+    }
+    HLAC_UNROLL
+    for (int32_t i = 0; i < words; i++) {
+        uint32_t means = hlac_add_pairs(sums[i], in[i]) >> 2 & HLAC_EVEN_BYTES;
+        out[i] = (uint16_t)(means | means >> 8);
+    }
+    return words > 0;
+}
+
+/* The row of a ring that was stored `back` rows before the one at offset `at`. */
+HLAC_INLINE int32_t hlac_ring_back(const hlac_node *node, int32_t at, int32_t back) {
+    at -= back * node->pitch;
+    return at < node->ring ? at + node->size : at;
+}
+
+HLAC_INLINE int32_t hlac_ring_next(const hlac_node *node, int32_t at) {
+    at += node->pitch;
+    return at == node->ring + node->size ? node->ring : at;
+}
+
+/* Replaces the window's oldest row, and writes the running total of its column sums, starting at
+ * `totals[1]`. The sums of four pixels are two words: pixels 0 and 2, then 1 and 3. */
+HLAC_APART void hlac_slide_window(hlac_state *state, hlac_node *node, const uint8_t *row,
+                                  hlac_u32 *restrict totals) {
+    const hlac_u32 *in = HLAC_AT(const hlac_u32, row, 0), *end = in + ((node->width + 3) >> 2);
+    hlac_u32 *oldest = HLAC_AT(hlac_u32, state, node->d);
+    hlac_u32 *restrict columns = HLAC_AT(hlac_u32, state, node->ring + node->size);
+    uint32_t total = 0;
+    node->d = hlac_ring_next(node, node->d);
+    do {
+        uint32_t fresh = *in++, stale = *oldest;
+        uint32_t even = columns[0] + (fresh & HLAC_EVEN_BYTES) - (stale & HLAC_EVEN_BYTES);
+        uint32_t odd = columns[1] + (fresh >> 8 & HLAC_EVEN_BYTES) - (stale >> 8 & HLAC_EVEN_BYTES);
+        *oldest++ = fresh;
+        *columns++ = even;
+        *columns++ = odd;
+        *++totals = total += even & 0xFFFF;
+        *++totals = total += odd & 0xFFFF;
+        *++totals = total += even >> 16;
+        *++totals = total += odd >> 16;
+    } while (in != end);
+}
+
+#define HLAC_GAIN(mean) (32768 / ((mean) + 8))
+#define HLAC_GAINS4(m) HLAC_GAIN(m), HLAC_GAIN(m + 1), HLAC_GAIN(m + 2), HLAC_GAIN(m + 3)
+#define HLAC_GAINS16(m) HLAC_GAINS4(m), HLAC_GAINS4(m + 4), HLAC_GAINS4(m + 8), HLAC_GAINS4(m + 12)
+#define HLAC_GAINS64(m) \
+    HLAC_GAINS16(m), HLAC_GAINS16(m + 16), HLAC_GAINS16(m + 32), HLAC_GAINS16(m + 48)
+static const uint16_t hlac_relative_gain[256] = {HLAC_GAINS64(0), HLAC_GAINS64(64),
+                                                 HLAC_GAINS64(128), HLAC_GAINS64(192)};
+
+HLAC_APART void hlac_subtract_means(const hlac_node *node, const uint8_t *restrict centre,
+                                    const hlac_u32 *restrict before, uint8_t *restrict out) {
+    const hlac_u32 *after = before + 2 * node->a + 1;
+    uint32_t reciprocal = (uint32_t)node->b;
+    int32_t width = node->width;
+    if (node->c) {
+        HLAC_UNROLL
+        for (int32_t x = 0; x < width; x++) {
+            int32_t mean = (int32_t)(((after[x] - before[x]) * reciprocal + (1u << 21)) >> 22);
+            out[x] = hlac_byte(((centre[x] - mean) * hlac_relative_gain[mean] + 32768) >> 8);
+        }
+    } else {
+        HLAC_UNROLL
+        for (int32_t x = 0; x < width; x++) {
+            int32_t mean = (int32_t)((after[x] - before[x]) * reciprocal) + (1 << 21) - (128 << 22);
+            out[x] = hlac_byte(centre[x] - (mean >> 22));
+        }
+    }
+}
+
+/* Returns whether a row came out; the output lags `radius` rows behind. */
+HLAC_APART int hlac_contrast(hlac_state *state, hlac_node *node, const uint8_t *row) {
+    int32_t radius = node->a, width = node->width;
+    hlac_u32 *totals = HLAC_AT(hlac_u32, state, state->scratch) + radius;
+    /* The first row also stands for the rows above the frame. */
+    for (int32_t copies = node->seen ? 0 : radius; copies >= 0; copies--) {
+        hlac_slide_window(state, node, row, totals);
+    }
+    if (node->seen <= radius) node->seen++;
+    if (node->seen <= radius) return 0;
+
+    totals[0] = 0;
+    uint32_t first = totals[1], last = totals[width] - totals[width - 1];
+    for (int32_t k = 0; k < radius; k++) {
+        totals[-k - 1] = totals[-k] - first;
+        totals[width + k + 1] = totals[width + k] + last;
+    }
+    hlac_subtract_means(node, HLAC_AT(uint8_t, state, hlac_ring_back(node, node->d, radius + 1)),
+                        totals - radius, HLAC_AT(uint8_t, state, node->head));
+    return 1;
+}
+
+#endif

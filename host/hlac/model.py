@@ -1,0 +1,76 @@
+"""A trained model, for use from Python."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hlac.frames import Frame, to_frame
+from hlac.targets.host import HostTarget
+from hlac_spec import limits
+from hlac_spec.design import decode
+from hlac_spec.errors import HlacError
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+    from hlac.training.verdict import Verdict
+    from hlac_device.result import Result
+
+
+class Model:
+    """A model file's bytes (`data`) and what they say (`design`). Safe to share among threads."""
+
+    def __init__(self, data: bytes, verdict: Verdict | None = None) -> None:
+        self.data = bytes(data)
+        self.design = decode(self.data)
+        #: What training expects of the model; None for one that was loaded.
+        self.verdict = verdict
+
+    @cached_property
+    def _host(self) -> HostTarget:
+        return HostTarget()
+
+    def predict(self, image: ArrayLike | Frame) -> Result:
+        """The result that a board would give for a grey or RGB array, or for a camera's frame.
+
+        An array is taken to be as large as the pictures given for training were, and is reduced as
+        they were. A `Frame` is read as it is.
+        """
+        if not isinstance(image, Frame):
+            if self.design.scale[0] != self.design.scale[1]:
+                from hlac.data.images import reduce_image
+
+                image = reduce_image(image, self.design.scale)
+            image = to_frame(image, self.design.format)
+        result: Result = self._host.read(self.data, image)
+        return result
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the model file. An interrupted save leaves any earlier file whole."""
+        from hlac.atomic import write_file
+
+        write_file(Path(path), self.data)
+
+
+def read_model_file(path: str | PathLike[str]) -> bytes:
+    """The bytes of a model of any kind, not yet checked."""
+    try:
+        with open(path, "rb") as stream:
+            data = stream.read(limits.MAX_MODEL_BYTES + 1)
+    except OSError as error:
+        raise HlacError(f"{path}: {error.strerror}") from error
+    if len(data) > limits.MAX_MODEL_BYTES:
+        raise HlacError(f"{path}: not an hlac model; none is over {limits.MAX_MODEL_BYTES} bytes")
+    return data
+
+
+def load(path: str | PathLike[str]) -> Model:
+    """Open a model file, refusing one that is truncated, corrupted or from a newer version."""
+    data = read_model_file(path)
+    try:
+        return Model(data)
+    except HlacError as error:
+        raise HlacError(f"{path}: {error}") from error

@@ -1,0 +1,47 @@
+"""The places where a model can run. All give the same report for the same frame."""
+
+from __future__ import annotations
+
+from contextlib import AbstractContextManager, closing
+from typing import TYPE_CHECKING, Any, Protocol
+
+if TYPE_CHECKING:
+    from hlac.frames import Frame
+
+CORES = ("cortex-m0", "cortex-m4", "rv32")
+#: Every target that needs no board.
+EMULATED = ("spec", "host", "micropython", *CORES)
+
+
+class Target(Protocol):
+    def run(self, model: bytes, frame: Frame, count_instructions: bool = False) -> dict[str, Any]:
+        """The reader's full report. An emulated core can add `instructions`."""
+
+    def close(self) -> None: ...
+
+
+def _target(name: str) -> Target:
+    if name == "host":
+        from hlac.targets.host import HostTarget
+
+        return HostTarget()
+    if name == "spec":
+        from hlac.targets.spec import SpecTarget
+
+        return SpecTarget()
+    if name == "micropython":
+        from hlac.targets.micropython import MicroPythonTarget
+
+        return MicroPythonTarget()
+    if name in CORES:
+        from hlac.targets.cores import CoreTarget
+
+        return CoreTarget(name)
+    from hlac.targets.serial_port import SerialTarget
+
+    return SerialTarget(name)
+
+
+def open_target(name: str) -> AbstractContextManager[Target]:
+    """One of `EMULATED`, or else the board on the serial port `name`."""
+    return closing(_target(name.lower() if name.lower() in EMULATED else name))
