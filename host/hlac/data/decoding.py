@@ -29,6 +29,16 @@ warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.(Tiff|Jpeg)ImagePlugin")
 
 
+class ImageError(HlacError):
+    def __init__(self, path: FilePath, cause: str) -> None:
+        super().__init__(f"{path}: {cause}")
+        self.cause = cause
+
+
+class ImageTooLargeError(ImageError):
+    pass
+
+
 class Decoded(NamedTuple):
     samples: NDArray[Any]  # unsigned, (h, w) or (h, w, 3)
     alpha: NDArray[np.uint8] | None  # None if opaque
@@ -44,15 +54,15 @@ def _opened(path: FilePath) -> Iterator[ImageFile.ImageFile]:
                 raise Image.DecompressionBombError
             yield image
     except Image.DecompressionBombError as error:
-        raise HlacError(f"{path}: {_TOO_LARGE}") from error
+        raise ImageTooLargeError(path, _TOO_LARGE) from error
     except UnidentifiedImageError as error:
         cause = "not a PNG, JPEG, BMP, TIFF, WebP, AVIF, GIF, PGM or PBM image"
         if os.fspath(path).lower().endswith((".heic", ".heif")):
             cause = "HEIC photos cannot be read: export them as JPEG"
-        raise HlacError(f"{path}: {cause}") from error
+        raise ImageError(path, cause) from error
     except Exception as error:  # Pillow's decoders meet damage with many kinds of error
         cause = getattr(error, "strerror", None) or f"the image is damaged ({error})"
-        raise HlacError(f"{path}: {cause}") from error
+        raise ImageError(path, cause) from error
 
 
 def _is_sideways(image: Image.Image) -> bool:

@@ -1,7 +1,7 @@
 """Listing a folder without the files that operating systems and editors leave in it."""
 
 import os
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from hlac.data.limits import MAX_FOLDER_ENTRIES
 from hlac_spec.errors import HlacError
@@ -14,7 +14,7 @@ IMAGE_SUFFIXES = frozenset(
 _STRAY_NAMES = {"__macosx", "__pycache__", "@eadir", "$recycle.bin", "system volume information"}
 
 
-def is_image(path: Path) -> bool:
+def is_image(path: PurePath) -> bool:
     return path.suffix.lower() in IMAGE_SUFFIXES
 
 

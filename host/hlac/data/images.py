@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from hlac.data.decoding import Decoded, FilePath, Size, decode
 from hlac.data.folders import is_image, walk
 from hlac.data.tones import Tones, flatten
+from hlac.frames import as_image
 from hlac_spec.errors import HlacError
 from hlac_spec.limits import MAX_PIXELS
 
@@ -35,15 +36,24 @@ def _is_grey(pixels: Pixels) -> bool:
     return all(np.array_equal(part[..., 0], part[..., c]) for part in parts for c in (1, 2))
 
 
+def _resized(pixels: Pixels, size: Size, extent: tuple[float, float]) -> Pixels:
+    if size[0] * size[1] > MAX_PIXELS:
+        raise HlacError(f"a frame of {size[0]}x{size[1]} pixels is too large")
+    return np.asarray(Image.fromarray(pixels).resize(size, Image.Resampling.BOX, (0, 0, *extent)))
+
+
+def reduce_image(image: ArrayLike, scale: tuple[int, int]) -> Pixels:
+    """An array at `scale`, with the pixels that `read_image` gives for a lossless file of it."""
+    pixels = as_image(image)
+    size = pixels.shape[1], pixels.shape[0]
+    return pixels if scale[0] == scale[1] else _resized(pixels, scaled_size(size, scale), size)
+
+
 def develop(decoded: Decoded, scale: tuple[int, int], tones: Tones) -> Pixels:
     """The 8-bit picture in `decoded`, reduced by area averaging, and grey if it has no colour."""
     pixels = flatten(decoded.samples, decoded.alpha, tones)
     if scale[0] != scale[1]:
-        size = scaled_size(decoded.size, scale)
-        if size[0] * size[1] > MAX_PIXELS:
-            raise HlacError(f"a frame of {size[0]}x{size[1]} pixels is too large")
-        box = 0, 0, *decoded.extent
-        pixels = np.asarray(Image.fromarray(pixels).resize(size, Image.Resampling.BOX, box))
+        pixels = _resized(pixels, scaled_size(decoded.size, scale), decoded.extent)
     if pixels.ndim == 3 and _is_grey(pixels):
         pixels = pixels[..., 0]
     return np.ascontiguousarray(pixels)

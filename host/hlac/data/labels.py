@@ -1,0 +1,96 @@
+"""What every label reader produces, whatever the format."""
+
+import math
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from hlac.data.problems import quoted
+from hlac.data.source import fold
+from hlac_spec.errors import HlacError
+
+COUNT, MEASURE, CLASSIFY = TASKS = "count", "measure", "classify"
+UNNAMED = "count"  # the output of labels that give it no name
+RELATIVE = (1.0, 1.0)  # the canvas of coordinates that run from 0 to 1
+
+
+class Mark(NamedTuple):
+    """One object: its centre, its output's name, and where the label files say so."""
+
+    x: float
+    y: float
+    name: str
+    where: str
+
+
+@dataclass
+class Entry:
+    """One image's label: `values` by output name, or a class's `label`."""
+
+    path: Path
+    where: str
+    values: dict[str, float] = field(default_factory=dict)
+    label: str = ""
+    marks: list[Mark] | None = None
+    canvas: tuple[float, float] | None = None  # the image's size as the labelling tool saw it
+    split: str = ""
+
+
+@dataclass
+class Labels:
+    task: str
+    entries: list[Entry]
+    names: list[str] = field(default_factory=list)  # of the outputs
+
+
+def tidy(name: object) -> str:
+    return unicodedata.normalize("NFC", " ".join(str(name).split()))
+
+
+def spellings(names: Iterable[str]) -> dict[str, str]:
+    """Each name's commonest spelling: `Bolt` and `bolt` are one class, but `A` and `a` two."""
+    groups = defaultdict(list)
+    for name, count in Counter(names).items():
+        groups[fold(name) if len(name) > 1 else name].append((count, name))
+    return {name: max(group)[1] for group in groups.values() for _, name in group}
+
+
+def coordinates(values: Iterable[Any]) -> list[float]:
+    """`values` from an annotation file as finite numbers."""
+    numbers = []
+    for value in values:
+        try:
+            numbers.append(float(value))
+        except (TypeError, ValueError, OverflowError):
+            numbers.append(math.nan)
+        if not math.isfinite(numbers[-1]):
+            raise HlacError(f"{quoted(value)} is not a coordinate")
+    return numbers
+
+
+def canvas_of(width: object, height: object) -> tuple[float, float] | None:
+    """The size that an annotation file states, unless it leaves it out or writes 0."""
+    size = coordinates([width or 0, height or 0])
+    return (size[0], size[1]) if min(size) > 0 else None
+
+
+def mark_at_centre(outline: Sequence[float], name: object, where: str) -> Mark:
+    """The mark at the centre of the box round `outline` (x, y, x, y...), so that formats agree."""
+    if not outline or len(outline) % 2:
+        raise HlacError("the shape needs an x and a y for each of its points")
+    if name is None or not tidy(name):
+        raise HlacError("the object has no class name")
+    xs, ys = outline[::2], outline[1::2]
+    return Mark((min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2, tidy(name), where)
+
+
+def counted(entries: list[Entry]) -> Labels:
+    """Labels that count each image's marks by class. Classes never marked are left out."""
+    usual = spellings(mark.name for entry in entries for mark in entry.marks or ())
+    for entry in entries:
+        entry.marks = [mark._replace(name=usual[mark.name]) for mark in entry.marks or ()]
+        entry.values = dict(Counter(mark.name for mark in entry.marks))
+    return Labels(COUNT, entries, sorted(set(usual.values())))

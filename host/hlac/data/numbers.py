@@ -1,0 +1,73 @@
+"""Numbers as spreadsheets write them, with either decimal mark and with grouped thousands."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from hlac.data.problems import quoted
+from hlac_spec.errors import HlacError
+
+
+def _spelling(decimal: str, group: str) -> re.Pattern[str]:
+    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{group} ']\d{{3}})+)"
+    return re.compile(rf"[+-]?(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][+-]?\d+)?")
+
+
+_SPELLINGS = {".": _spelling(".", ","), ",": _spelling(",", ".")}
+_PLAIN = {
+    ".": str.maketrans("", "", ", '"),
+    ",": str.maketrans(",", ".", ". '"),
+}
+_LOOKALIKES = str.maketrans("\N{MINUS SIGN}\N{RIGHT SINGLE QUOTATION MARK}", "-'")
+_WITH_UNIT = re.compile(r"[^\w]{0,3}\d[\d.,' ]{0,30}[^\d]{0,12}[23]?")
+
+
+def _readings(cell: str) -> dict[str, float]:
+    """The cell's value under each decimal mark that fits it."""
+    text = unicodedata.normalize("NFKC", cell).translate(_LOOKALIKES).removeprefix("'")
+    return {
+        mark: float(text.translate(_PLAIN[mark]))
+        for mark, spelling in _SPELLINGS.items()
+        if spelling.fullmatch(text)
+    }
+
+
+def is_number(cell: str) -> bool:
+    return bool(_readings(cell))
+
+
+def is_quantity(cell: str) -> bool:
+    """Whether `cell` is a number, or a number with a unit such as `12 g`."""
+    return is_number(cell) or bool(_WITH_UNIT.fullmatch(unicodedata.normalize("NFKC", cell)))
+
+
+class NumberColumn:
+    """Reads one column's cells. The others settle whether `1,234` is about one or a thousand."""
+
+    def __init__(self, cells: Iterable[str], delimiter: str) -> None:
+        self._readings = {cell: _readings(cell) for cell in set(cells)}
+        numbers = [readings for readings in self._readings.values() if readings]
+        marks = {mark for readings in numbers if len(readings) == 1 for mark in readings}
+        self._mark = marks.pop() if len(marks) == 1 else None
+        self._delimiter = delimiter if self._mark is None and not marks else None
+        self._has_whole = any(readings.get(".") == readings.get(",") for readings in numbers)
+
+    def _usual_mark(self, cell: str) -> str | None:
+        if self._delimiter == ",":
+            return "." if "." in cell else None
+        usual = "," if self._delimiter == ";" else "."
+        return usual if self._delimiter and usual in cell and not self._has_whole else None
+
+    def value(self, cell: str) -> float:
+        readings = self._readings[cell]
+        if not readings:
+            raise HlacError(f"{quoted(cell)} is not a number")
+        values = sorted(set(readings.values()), key=abs)
+        if len(values) == 1:
+            return values[0] + 0.0  # never -0.0
+        if mark := self._mark or self._usual_mark(cell):
+            return readings[mark]
+        raise HlacError(
+            f"{quoted(cell)} may be {values[0]:g} or {values[1]:.0f}: "
+            f"write {values[1]:.0f}, or {cell}0 for the fraction"
+        )

@@ -1,0 +1,94 @@
+"""dots.csv: one row an object, with its centre in the file's pixels and perhaps its class."""
+
+from collections import Counter, defaultdict
+from pathlib import Path
+
+from hlac.data.labels import UNNAMED, Entry, Labels, Mark, counted, tidy
+from hlac.data.numbers import NumberColumn
+from hlac.data.problems import plural, quoted, some
+from hlac.data.readers.rows import CLASS_HEADINGS, image_rows
+from hlac.data.source import Source, fold
+from hlac.data.table import Table
+from hlac_spec.errors import HlacError
+
+Dots = dict[Path, list[Mark]]
+
+
+def holds_dots(path: Path, table: Table) -> bool:
+    """Whether `table` lists objects. With one row an image, x and y are measurements."""
+    if fold(path.stem) == "dots":
+        return True
+    files = {row.cells[table.file_column] for row in table.rows}
+    return None not in (table.column("x"), table.column("y")) and len(files) < len(table.rows)
+
+
+def read_dots(source: Source, path: Path, table: Table) -> Dots:
+    """Each image's marks, named "" if the table has no class column."""
+    x, y = table.column("x", "xpx", "cx"), table.column("y", "ypx", "cy")
+    if x is None or y is None:
+        raise HlacError(f"{path} line {table.header_line}: dots need the columns file, x and y")
+    kind = table.column(*CLASS_HEADINGS, "type", "kind", "name", "output")
+    numbers = NumberColumn((row.cells[c] for row in table.rows for c in (x, y)), table.delimiter)
+    dots: Dots = defaultdict(list)
+    for image, where, cells in image_rows(source, path, table):
+        name = "" if kind is None else tidy(cells[kind])
+        if image is None:
+            continue
+        marks = dots[image]
+        if not (cells[x] or cells[y] or name):
+            continue  # an image with no objects
+        try:
+            marks.append(Mark(numbers.value(cells[x]), numbers.value(cells[y]), name, where))
+        except HlacError as error:
+            source.problems.add("faulty dots", where, str(error))
+            marks.append(Mark(0, 0, name, where))  # so that its total is not blamed too
+    return dots
+
+
+def labels_from_dots(source: Source, path: Path, dots: Dots) -> Labels:
+    """Counts for a dataset that has dots alone."""
+    marks = [mark for own in dots.values() for mark in own]
+    if any(mark.name for mark in marks):
+        for mark in marks:
+            if not mark.name:
+                source.problems.add("faulty dots", mark.where, "the dot has no class")
+    entries = [
+        Entry(image, source.name(path), marks=[m._replace(name=m.name or UNNAMED) for m in own])
+        for image, own in dots.items()
+    ]
+    return counted(entries)
+
+
+def _compare(source: Source, entry: Entry, what: str, total: float, marks: list[Mark]) -> None:
+    if total != len(marks):
+        first = f", the first on {marks[0].where}" if marks else " in dots.csv"
+        message = (
+            f"{quoted(source.name(entry.path))} has a {what} of {total:.0f} "
+            f"but {plural(len(marks), 'dot')}{first}"
+        )
+        source.problems.add("dots that disagree with their totals", entry.where, message)
+
+
+def attach_dots(source: Source, labels: Labels, dots: Dots) -> None:
+    """Give each entry its marks, and report where they disagree with its counts."""
+    outputs = {fold(name): name for name in labels.names}
+    kinds = Counter(fold(mark.name) for marks in dots.values() for mark in marks)
+    if len(outputs) == 1:
+        outputs = dict.fromkeys(kinds, labels.names[0])
+    can_attach = len(labels.names) == 1 or set(kinds) != {""}
+    if not can_attach:
+        source.notices.append("The dots have no class column, so only the totals are used.")
+    for entry in labels.entries:
+        marks = dots.get(entry.path, [])
+        if not entry.values:
+            continue
+        if not can_attach:
+            _compare(source, entry, "total", sum(entry.values.values()), marks)
+        elif strangers := [mark for mark in marks if fold(mark.name) not in outputs]:
+            message = f"the class {quoted(strangers[0].name)} is not one of {some(labels.names)}"
+            source.problems.add("dots of unknown classes", strangers[0].where, message)
+        else:
+            entry.marks = [Mark(x, y, outputs[fold(name)], where) for x, y, name, where in marks]
+            for name, total in entry.values.items():
+                own = [mark for mark in entry.marks if mark.name == name]
+                _compare(source, entry, f"{quoted(name)} count", total, own)

@@ -1,0 +1,36 @@
+"""Labelme labels: a JSON file an image, with points, boxes, circles, lines and polygons."""
+
+from pathlib import Path
+
+from hlac.data.labels import Entry, canvas_of, coordinates, mark_at_centre
+from hlac.data.readers.json_files import Record, flattened, records
+from hlac.data.source import Source
+
+_NOT_OBJECTS = "__ignore__", "_background_"
+
+
+def is_labelme(document: Record) -> bool:
+    return "shapes" in document
+
+
+def labelme_entries(source: Source, path: Path, document: Record) -> list[Entry]:
+    """Shapes with the same label and group are the pieces of one object, as in Labelme."""
+    file = source.name(path)
+    outlines: dict[tuple[str, str], list[float]] = {}
+    marks = {}
+    for number, shape in enumerate(records(document, "shapes"), 1):
+        where = f"{file} shape {number}"
+        label, group = shape.get("label"), shape.get("group_id")
+        if label in _NOT_OBJECTS:
+            continue
+        with source.checking("faulty objects", where):
+            points = coordinates(flattened(shape, "points"))
+            if shape.get("shape_type") == "circle":
+                points = points[:2]  # its centre; the other point is on its rim
+            key = str(label), where if group is None else str(group)
+            outline = outlines.setdefault(key, [])
+            outline += points
+            marks[key] = mark_at_centre(outline, label, where)
+    canvas = canvas_of(document.get("imageWidth"), document.get("imageHeight"))
+    image = source.find_for(path, str(document.get("imagePath") or ""))
+    return [Entry(image, file, marks=list(marks.values()), canvas=canvas)] if image else []

@@ -1,0 +1,177 @@
+"""labels.csv: one row an image, with its counts, its measurements or its class."""
+
+import re
+from collections import Counter
+from pathlib import Path
+
+from hlac.data.labels import CLASSIFY, COUNT, MEASURE, Entry, Labels, tidy
+from hlac.data.limits import MAX_COUNT, MAX_MEASUREMENT
+from hlac.data.numbers import NumberColumn, is_number, is_quantity
+from hlac.data.problems import quoted, some
+from hlac.data.readers.rows import CLASS_HEADINGS, SPLIT_HEADINGS, ImageRow, image_rows
+from hlac.data.source import Source, fold
+from hlac.data.table import Table, heading_key
+from hlac_spec.errors import HlacError
+
+_BOOKKEEPING = re.compile(
+    r"(note|comment|remark)s?|description|date|time|datetime|timestamp|id|index|no|nr|row|unnamed\d+|"
+)
+_NO_VALUE = frozenset({"", "-", "?", "n/a", "#n/a", "nan", "null"})
+
+
+def _choose_columns(table: Table, rows: list[ImageRow], task: str | None) -> tuple[list[int], bool]:
+    """The columns that hold the labels, and whether they are classes."""
+    others = table.file_column, table.column(*SPLIT_HEADINGS)
+    named = [c for c, heading in enumerate(table.headings) if heading and c not in others]
+    columns = [c for c in named if not _BOOKKEEPING.fullmatch(heading_key(table.headings[c]))]
+    class_column = table.column(*CLASS_HEADINGS)
+    if class_column is not None and task in (None, CLASSIFY):
+        return [class_column], True
+    columns = columns or named
+    numeric, worded = [], []
+    for column in columns:
+        cells = [row.cells[column] for row in rows if fold(row.cells[column]) not in _NO_VALUE]
+        if cells:
+            is_numeric = 2 * sum(map(is_quantity, cells)) >= len(cells)
+            (numeric if is_numeric else worded).append(column)
+    if task == CLASSIFY or (task is None and worded and not numeric):
+        columns = worded or columns
+        if len(columns) > 1:
+            headings = some(table.headings[column] for column in columns)
+            raise HlacError(f"any of {headings} may hold the classes: head one of them 'label'")
+        return columns, True
+    return [c for c in numeric if c != class_column] or numeric or columns, False
+
+
+def _report_mixed_labels(source: Source, rows: list[ImageRow], labels: list[str]) -> None:
+    numbers, words = [], []
+    for row, label in zip(rows, labels, strict=True):
+        if label:
+            (numbers if is_number(label) else words).append((row.where, label))
+    fewer, more = sorted((words, numbers), key=len)
+    for where, label in fewer:
+        message = (
+            f"the labels mix numbers and words, {quoted(label)} among {quoted(more[0][1])} "
+            "and the like: correct it, or give --task classify if they are all classes"
+        )
+        source.problems.add("labels of the other sort", where, message)
+
+
+def _read_classes(source: Source, rows: list[ImageRow], column: int, task: str | None) -> list[str]:
+    labels = [re.sub(r"^(-?\d+)[.,]0+$", r"\1", tidy(row.cells[column])) for row in rows]
+    if task is None:
+        _report_mixed_labels(source, rows, labels)
+    for row, label in zip(rows, labels, strict=True):
+        if not label:
+            message = "the label is empty: fill it in, or delete the row"
+            source.problems.add("empty labels", row.where, message)
+    return labels
+
+
+def _read_numbers(
+    source: Source, table: Table, rows: list[ImageRow], column: int
+) -> list[float | None]:
+    numbers = NumberColumn((row.cells[column] for row in rows), table.delimiter)
+    name = quoted(table.headings[column])
+    values: list[float | None] = [None] * len(rows)
+    for index, row in enumerate(rows):
+        if not row.cells[column]:
+            message = f"{name} is empty: write 0 if there are none, or delete the row"
+            source.problems.add("empty cells", row.where, message)
+            continue
+        with source.checking("cells that are not numbers", f"{row.where}, column {name}"):
+            values[index] = numbers.value(row.cells[column])
+    return values
+
+
+def _fault(value: float, task: str, is_told: bool) -> tuple[str, str] | None:
+    """The kind of mistake that `value` is, and what to say of it."""
+    limit = MAX_COUNT if task == COUNT else MAX_MEASUREMENT
+    way_out = "give --task measure if it is a measurement"
+    if abs(value) > limit:
+        return "values past the limit", f"is past the limit of {limit:,.0f}"
+    if value < 0 and (task == COUNT or not is_told):
+        return "negative counts", f"is negative, which a count cannot be: {way_out}"
+    if task == COUNT and not value.is_integer():
+        return "fractional counts", f"is not a whole number: {way_out}"
+    return None
+
+
+def _infer_task(
+    source: Source, rows: list[ImageRow], columns: dict[str, list[float | None]], has_dots: bool
+) -> str:
+    fractions = [
+        (row.where, value)
+        for values in columns.values()
+        for row, value in zip(rows, values, strict=True)
+        if value is not None and not value.is_integer()
+    ]
+    says_count = has_dots or all(heading_key(name) in ("count", "counts") for name in columns)
+    if not fractions or (says_count and 2 * len(fractions) < len(rows)):
+        return COUNT
+    where, value = fractions[0]
+    source.notices.append(f"Measuring, not counting, because {where} holds {value:g}.")
+    return MEASURE
+
+
+def _read_values(
+    source: Source,
+    table: Table,
+    rows: list[ImageRow],
+    columns: list[int],
+    task: str | None,
+    has_dots: bool,
+) -> tuple[str, list[dict[str, float]]]:
+    read = {table.headings[c]: _read_numbers(source, table, rows, c) for c in columns}
+    chosen = task or _infer_task(source, rows, read, has_dots)
+    values: list[dict[str, float]] = [{} for _ in rows]
+    for index, row in enumerate(rows):
+        for name, column in read.items():
+            if (value := column[index]) is None:
+                continue
+            if fault := _fault(value, chosen, task is not None):
+                source.problems.add(fault[0], row.where, f"{value:g} for {quoted(name)} {fault[1]}")
+            else:
+                values[index][name] = value
+    return chosen, values
+
+
+def read_labels(
+    source: Source, path: Path, table: Table, task: str | None, has_dots: bool
+) -> Labels:
+    """The labels in `table`. An entry whose label is faulty, and reported, has none."""
+    rows = list(image_rows(source, path, table))
+    header = f"{path} line {table.header_line}"
+    try:
+        columns, are_classes = _choose_columns(table, rows, task)
+    except HlacError as error:
+        raise HlacError(f"{header}: {error}") from error
+    if not columns:
+        raise HlacError(f"{header}: there is no column of counts or labels beside the files")
+    names = [table.headings[column] for column in columns]
+    repeats = Counter(map(fold, table.headings))
+    if repeated := [name for name in names if repeats[fold(name)] > 1]:
+        raise HlacError(f"{header}: two columns are headed {quoted(repeated[0])}")
+    split = table.column(*SPLIT_HEADINGS)
+    used = table.file_column, split, *columns
+    if unused := [
+        name for column, name in enumerate(table.headings) if name and column not in used
+    ]:
+        source.notices.append(f"Passed over these columns of {source.name(path)}: {some(unused)}.")
+
+    entries = [
+        Entry(row.path or path, row.where, split="" if split is None else row.cells[split])
+        for row in rows
+    ]
+    if are_classes:
+        for entry, label in zip(
+            entries, _read_classes(source, rows, columns[0], task), strict=True
+        ):
+            entry.label = label
+        task, names = CLASSIFY, []
+    else:
+        task, values = _read_values(source, table, rows, columns, task, has_dots)
+        for entry, own in zip(entries, values, strict=True):
+            entry.values = own if len(own) == len(names) else {}
+    found = [entry for entry, row in zip(entries, rows, strict=True) if row.path]
+    return Labels(task, found, sorted(names))

@@ -1,0 +1,60 @@
+"""What the CSV readers share: the rows that are about an image, and which image that is."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from hlac.data.problems import quoted
+from hlac.data.source import Source
+from hlac.data.table import Table, heading_key, read_table
+from hlac_spec.errors import HlacError
+
+CLASS_HEADINGS = "label", "class", "labels", "classname", "category"
+SPLIT_HEADINGS = "split", "subset", "set"
+_SUMMARY = re.compile(r"(grand|sub)?totals?|sum|summe|gesamt|mean|average")
+
+
+class ImageRow(NamedTuple):
+    path: Path | None  # None if the image is missing, which has been reported
+    where: str
+    cells: list[str]
+
+
+def open_table(source: Source, path: Path) -> Table:
+    try:
+        return read_table(path, source.names_image)
+    except HlacError as error:
+        raise HlacError(f"{path}: {error}") from error
+
+
+def _swallows_rows(source: Source, table: Table, cell: str) -> bool:
+    following = cell.splitlines()[1].split(table.delimiter)
+    return len(following) > max(1, table.file_column) and source.names_image(
+        following[table.file_column].strip()
+    )
+
+
+def image_rows(source: Source, path: Path, table: Table) -> Iterator[ImageRow]:
+    """The table's rows, without its totals, comments and footnotes."""
+    file, folder, width = source.name(path), path.parent, len(table.headings)
+    known: set[str] = set()
+    for line, cells in table.rows:
+        where, name = f"{file} line {line}", cells[table.file_column]
+        if name not in known and not source.names_image(name):
+            first, *others = filter(None, cells)
+            is_remark = first.startswith("#") or (not others and " " in first)
+            if is_remark or _SUMMARY.fullmatch(heading_key(first)):
+                source.notices.append(f"Passed over {where}, {quoted(first)}.")
+                continue
+        known.add(name)
+        if any(_swallows_rows(source, table, cell) for cell in cells if "\n" in cell):
+            source.problems.add("open quotations", where, "a quotation mark is left open")
+        elif not name:
+            source.problems.add("rows without a file", where, "the row names no image")
+        elif any(cells[width:]):
+            hint = " (put a decimal comma in quotation marks)" if table.delimiter == "," else ""
+            message = f"the row has more cells than the header's {width}{hint}"
+            source.problems.add("overlong rows", where, message)
+        else:
+            yield ImageRow(source.find(name, where, folder), where, cells)
