@@ -1,0 +1,22 @@
+"""What training expects of a model on pictures that it has not seen."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Errors are the mean absolute error of each output, or a classifier's one error rate."""
+
+    expected_error: list[float]
+    #: The error of always guessing the mean, or the commonest class.
+    baseline_error: list[float]
+    #: The share of pictures with every count, or the class, exactly right. None for measurements.
+    exact_share: float | None
+    #: Each training picture's prediction by a model made without it: (n, outputs), or n classes.
+    held_out: NDArray[Any]
+    #: On a Cortex-M4, averaged over the training pictures.
+    instructions_per_pixel: float
+    advice: list[str] = field(default_factory=list)
