@@ -1,0 +1,1 @@
+"""A model and its runtime, in the forms that boards and C projects take."""

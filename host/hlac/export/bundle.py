@@ -1,0 +1,95 @@
+"""The runtime as .mpy files: just the modules that a kind of model and a kernel need."""
+
+import ast
+import subprocess
+import tempfile
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from importlib.resources import files
+from pathlib import Path
+
+import mpy_cross
+
+from hlac.export.slimming import slim
+from hlac.targets.host import program_of
+from hlac_spec.errors import HlacError
+from hlac_spec.model import CONVEYOR, Model
+
+_PACKAGES = "hlac_device", "hlac_spec"
+_READERS = {"counter": "hlac_device.scanner", "plate": "hlac_device.plate.reader"}
+_KERNELS = {"counter": "hlac_device.kernel", "plate": "hlac_device.plate.kernel"}
+
+
+@lru_cache(maxsize=256)
+def compile_module(source: str, name: str, arch: str) -> bytes:
+    """The .mpy file for `source`, which tracebacks will call `name`."""
+    with tempfile.TemporaryDirectory() as folder:
+        text, compiled = Path(folder, "module.py"), Path(folder, "module.mpy")
+        text.write_text(slim(source), "utf-8")
+        options = f"-march={arch}", "-X", "no-source-lines", "-s", name, "-o", str(compiled)
+        process = mpy_cross.run(*options, str(text), stderr=subprocess.PIPE, text=True)
+        complaint = process.communicate()[1].strip()
+        if process.returncode:
+            raise HlacError(f"cannot compile {name} for {arch}: {complaint.rpartition(chr(10))[2]}")
+        return compiled.read_bytes()
+
+
+def _locate(module: str) -> tuple[str, str] | None:
+    """A device module's path on a board, less the suffix, and its source. Imports nothing."""
+    package, *inner = module.split(".")
+    if package in _PACKAGES:
+        for parts in [*inner, "__init__"], inner:
+            file = files(package).joinpath("/".join(parts) + ".py")
+            if file.is_file():
+                return "/".join([package, *parts]), file.read_text("utf-8")
+    return None
+
+
+def _imports(source: str) -> Iterator[str]:
+    """Every name that the source imports at run time and that may be a module."""
+    for node in ast.walk(ast.parse(slim(source))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def runtime_sources(
+    model: bytes, arch: str, kernel: str, also: Iterable[str] = ()
+) -> dict[str, str]:
+    """The source of each module of `runtime_files`, by its path less the suffix."""
+    program = program_of(model)
+    pending = [_READERS[program], _KERNELS[program], *also]
+    if program == "counter" and Model(model).flags & CONVEYOR:
+        pending.append("hlac_device.conveyor")
+    # What imports the other kind's reader or the conveyor does so only for such a model.
+    passed = {"", *_READERS.values(), "hlac_device.conveyor"} - set(pending)
+    sources: dict[str, str] = {}
+    while pending:
+        module = pending.pop()
+        if module in passed:
+            continue
+        passed.add(module)
+        pending.append(module.rpartition(".")[0])
+        if module == _KERNELS[program] and kernel != "viper":
+            from hlac.export.machine_code import wrapper_source
+
+            sources[module.replace(".", "/")] = wrapper_source(program, kernel, arch)
+        elif found := _locate(module):
+            sources[found[0]] = found[1]
+            pending.extend(_imports(found[1]))
+    return dict(sorted(sources.items()))
+
+
+def runtime_files(
+    model: bytes, arch: str, kernel: str, also: Iterable[str] = ()
+) -> dict[str, bytes]:
+    """Relative path -> contents, for a board on which `hlac_device.load(model, ...)` is to work.
+
+    `arch` is an `mpy-cross -march` name, and `kernel` is "viper" or a core. The device modules
+    named in `also` are added with all that they import.
+    """
+    return {
+        f"{path}.mpy": compile_module(source, path.rpartition("/")[2], arch)
+        for path, source in runtime_sources(model, arch, kernel, also).items()
+    }
