@@ -1,0 +1,5 @@
+"""`python -m hlac`."""
+
+from hlac.cli import main
+
+main(prog_name="hlac")

@@ -1,0 +1,69 @@
+"""The `hlac` command. Command NAME is the object `command` in `hlac.cli.NAME`.
+
+`hlac --help` imports every command, so each imports what it works with only when it runs.
+"""
+
+from importlib import import_module
+
+import click
+
+from hlac_spec.errors import HlacError
+
+SECTIONS = {
+    "Train and check": ("demo", "train", "evaluate", "info", "verify"),
+    "Read images": ("predict", "features", "plate"),
+    "Boards": ("boards", "capture", "export", "flash", "monitor", "emulate"),
+}
+INTERRUPTED = 130  # what shells report for SIGINT
+
+
+class Commands(click.Group):
+    """Loads commands on demand, and turns their failures into a plain message."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for names in SECTIONS.values() for name in names]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in SECTIONS.items():
+            commands = {name: self.get_command(ctx, name) for name in names}
+            rows = [(f"{n:8}", c.get_short_help_str(68)) for n, c in commands.items() if c]
+            with formatter.section(title):
+                formatter.write_dl(rows)
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except HlacError as error:
+            raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise  # Click ends quietly when the reader of a pipe has gone
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{place}{error.strerror or error}") from error
+        except MemoryError as error:
+            raise click.ClickException("out of memory") from error
+        except KeyboardInterrupt:
+            click.echo("\nInterrupted.", err=True)
+            ctx.exit(INTERRUPTED)
+
+
+@click.group(
+    cls=Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="hlac", message="hlac %(version)s")
+def main() -> None:
+    """Teach a microcontroller to count, measure and recognise objects from a few dozen pictures.
+
+    \b
+    Example:
+      hlac demo
+      hlac train photos/ -o seeds.hlac --report seeds.html
+      hlac predict seeds.hlac new.jpg --on cortex-m0
+    """

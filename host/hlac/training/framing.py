@@ -1,0 +1,102 @@
+"""From training pictures to the frames that a camera would give: scale, format and region."""
+
+from collections.abc import Callable, Sequence
+from math import gcd
+from typing import Any, Generic, TypeVar, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hlac.boards import Board
+from hlac.frames import Frame, Image, to_frame
+from hlac.training.labels import Dots
+from hlac_spec import formats
+from hlac_spec.errors import HlacError
+
+Item = TypeVar("Item")
+Made = TypeVar("Made")
+Scale = tuple[int, int]
+Region = tuple[int, int, int, int]
+
+_KEPT_BYTES = 256 << 20  # frames past this are made again on each access
+
+
+class Mapped(Sequence[Made], Generic[Item, Made]):
+    """`function` of each of `items`, computed on access."""
+
+    def __init__(self, function: Callable[[Item], Made], items: Sequence[Item]) -> None:
+        self._function, self._items = function, items
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    @overload
+    def __getitem__(self, index: int) -> Made: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Made]: ...
+    def __getitem__(self, index: int | slice) -> Made | Sequence[Made]:
+        if isinstance(index, slice):
+            return Mapped(self._function, self._items[index])
+        return self._function(self._items[index])
+
+
+def scale_to(width: int, widest: int) -> Scale:
+    """The factor that brings the widest picture down to `width`."""
+    common = gcd(width, widest)
+    return (width // common, widest // common) if widest > width else (1, 1)
+
+
+def camera_size(board: Board, widest: int) -> Sequence[int] | None:
+    """The board's frame size of this width if it has one, else its default unless that is wider."""
+    same = [size for size in board.sizes if size[0] == widest]
+    narrower = [size for size in board.sizes if size[0] < widest]
+    return next(iter([*same, *narrower, *sorted(board.sizes)]), None)
+
+
+def pixel_format(name: str | None, board: Board | None, colour: bool) -> int:
+    """The format `name`, or else the one that keeps as much colour as pictures and camera have."""
+    if name is None:
+        offered = board.formats if board else ["grey", "rgb888"]
+        fitting = [n for n in offered if formats.has_colour(formats.NAMES.index(n)) == colour]
+        name = [*fitting, *offered][0]
+    if name not in formats.NAMES:
+        raise HlacError(f"the pixel format is one of {', '.join(formats.NAMES)}, not {name!r}")
+    if board and name not in board.formats:
+        raise HlacError(f"the {board.name} camera gives {' or '.join(board.formats)}, not {name}")
+    return formats.NAMES.index(name)
+
+
+def scaled_region(roi: Sequence[int], scale: Scale, sizes: Sequence[tuple[int, int]]) -> Region:
+    """`roi`, given in the pictures' own pixels, in those of frames of `sizes`."""
+    if len(roi) != 4 or any(value != int(value) for value in roi):
+        raise HlacError("the region is four whole numbers: left, top, width and height")
+    x, y, columns, rows = map(int, roi)
+    edges = x, y, x + columns, y + rows
+    left, top, right, bottom = ((2 * e * scale[0] + scale[1]) // (2 * scale[1]) for e in edges)
+    width, height = np.min(sizes, axis=0)
+    if min(x, y) < 0 or right <= left or bottom <= top or right > width or bottom > height:
+        room = "x".join(str(round(side * scale[1] / scale[0])) for side in (width, height))
+        raise HlacError(
+            f"the region {x},{y},{columns},{rows} (left, top, width, height) "
+            f"is not a part of the pictures, which cover {room}"
+        )
+    return left, top, right - left, bottom - top
+
+
+def cropped_dots(dots: Dots, region: Region) -> Dots:
+    moved = [marks - [*region[:2], 0] for marks in dots]
+    return [m[((m[:, :2] >= 0) & (m[:, :2] < region[2:])).all(axis=1)] for m in moved]
+
+
+def training_frames(
+    images: Sequence[Image], sizes: NDArray[Any], fmt: int, region: Region | None
+) -> Sequence[Frame]:
+    def frame(image: Image) -> Frame:
+        if region:
+            left, top, width, height = region
+            image = image[top : top + height, left : left + width]
+        return to_frame(image, fmt)
+
+    frames = Mapped(frame, images)
+    size = formats.row_bytes(fmt, int(sizes.prod(axis=1).sum()))
+    return list(frames) if size <= _KEPT_BYTES else frames
