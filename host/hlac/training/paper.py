@@ -1,0 +1,110 @@
+"""Otsu and Kurita's recipe as written: Otsu's level, the plain 25 counts and least squares."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from hlac import cost
+from hlac.counts import Counter
+from hlac.frames import Frame, to_image
+from hlac.training.quantise import quantise
+from hlac.training.ridge import Floats
+from hlac.training.verdict import Verdict
+from hlac_spec import model
+from hlac_spec.design import Design
+from hlac_spec.planes import LUMA, NO_STAT, OTSU, SPLIT, Level, Meter, plain_plane
+
+METERS = (Meter(LUMA, 1, 8, SPLIT),)
+#: What is at or above Otsu's level, and what is below it.
+PLANES = tuple(
+    plain_plane()._replace(dark=dark, level=Level(0, ((OTSU, 256),), NO_STAT, 256 * dark))
+    for dark in (0, 1)
+)
+_FOLDS = 20
+
+
+class PlainCounts(NamedTuple):
+    """The paper's features of some frames, and a design that still needs its outputs."""
+
+    counts: Floats
+    pixels: Floats
+    design: Design
+    instructions_per_pixel: float
+
+
+def plain_counts(frames: Sequence[Frame], task: int, names: Sequence[str]) -> PlainCounts:
+    """Count the objects' pixels: those on the other side of Otsu's level from the frames' rims."""
+    counter = Counter(PLANES, METERS)
+    both, sizes, bright_rims = [], [], []
+    for frame in frames:
+        counts, stats = counter.counts_and_stats(frame)
+        image = to_image(frame)
+        rim = np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]])
+        grey = rim if rim.ndim == 1 else rim @ np.array(LUMA[:3]) / 256
+        both.append(counts)
+        sizes.append((frame.width, frame.height))
+        bright_rims.append((16.0 * grey >= stats[OTSU]).mean())
+    dark = int(np.mean(bright_rims) > 0.5)
+    features, fmt, planes = np.array(both, float)[:, dark], frames[0].format, [PLANES[dark]]
+    width, height = np.mean(sizes, axis=0).round().astype(int).tolist()
+    return PlainCounts(
+        features,
+        np.prod(sizes, axis=1, dtype=float),
+        Design(task, names, planes, (), max(sizes)[0], format=fmt, meters=METERS),
+        cost.estimate(planes, METERS, fmt, width, height, [features.mean(axis=0)]),
+    )
+
+
+def _least_squares(features: Floats, targets: Floats) -> Floats:
+    """`R_xx^-1 R_xz`; where R_xx is singular, the smallest weights that fit."""
+    return np.asarray(np.linalg.lstsq(features, targets, rcond=1e-11)[0], float)
+
+
+def _held_out(features: Floats, targets: Floats) -> Floats:
+    folds = np.arange(len(targets)) % _FOLDS
+    predictions = np.zeros_like(targets)
+    for out in folds == np.unique(folds)[:, None]:
+        predictions[out] = features[out] @ _least_squares(features[~out], targets[~out])
+    return predictions
+
+
+def _fit(counts: Floats, pixels: Floats, target: Floats) -> tuple[Floats, float, Floats]:
+    """One output's weights, its weight for the area scanned, and its held-out predictions.
+
+    The paper's model has no constant, though its count of holes needs one. An output gets one,
+    in proportion to the area, only if that halves its held-out error.
+    """
+    extended = np.column_stack([counts, pixels])
+    plain, constant = _held_out(counts, target), _held_out(extended, target)
+    noise = 1e-7 * np.abs(target).mean()
+    if np.abs(constant - target).mean() + noise < np.abs(plain - target).mean() / 2:
+        weights = _least_squares(extended, target)
+        return weights[:-1], float(weights[-1]), constant
+    return _least_squares(counts, target), 0.0, plain
+
+
+def train_paper_regression(
+    frames: Sequence[Frame], targets: ArrayLike, names: Sequence[str], task: str
+) -> tuple[Design, Verdict]:
+    """Multiple regression (section 4.2), for the `task` "count" or "measure"."""
+    truth = np.asarray(targets, float).reshape(len(frames), -1)
+    counts, pixels, design, instructions = plain_counts(frames, model.TASK_NAMES.index(task), names)
+    counting = design.task == model.COUNT
+    outputs, columns = [], []
+    for target in truth.T:
+        weights, area_weight, predictions = _fit(counts, pixels, target)
+        unit = 1.0 if counting else float(np.abs(target).mean() or 1) / 1000
+        fit = [weights], counts[:, None], area_weight, pixels
+        outputs.append(quantise(*fit, tolerance=0.002 * unit, lowest_shift=0 if counting else -60))
+        columns.append(np.floor(predictions + 0.5).clip(0) if counting else predictions)
+    held_out: NDArray[np.float64] = np.column_stack(columns)
+    return replace(design, outputs=outputs), Verdict(
+        np.abs(held_out - truth).mean(axis=0).tolist(),
+        np.abs(truth - truth.mean(axis=0)).mean(axis=0).tolist(),
+        float((held_out == truth).all(axis=1).mean()) if counting else None,
+        held_out,
+        instructions,
+    )
