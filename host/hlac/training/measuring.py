@@ -9,6 +9,7 @@ from hlac.frames import Frame
 from hlac.training.paper import train_paper_regression
 from hlac.training.verdict import Verdict
 from hlac_spec.design import Design
+from hlac_spec.model import MEASURE
 
 
 def train_measurer(
@@ -20,4 +21,4 @@ def train_measurer(
     progress: Callable[..., Iterable[Any]] = lambda items, *_, **__: items,
 ) -> tuple[Design, Verdict]:
     """Least squares on one plane at Otsu's level."""
-    return train_paper_regression(frames, targets, names, "measure")
+    return train_paper_regression(frames, targets, names, MEASURE)

@@ -87,12 +87,12 @@ def _fit(counts: Floats, pixels: Floats, target: Floats) -> tuple[Floats, float,
 
 
 def train_paper_regression(
-    frames: Sequence[Frame], targets: ArrayLike, names: Sequence[str], task: str
+    frames: Sequence[Frame], targets: ArrayLike, names: Sequence[str], task: int
 ) -> tuple[Design, Verdict]:
-    """Multiple regression (section 4.2), for the `task` "count" or "measure"."""
+    """Multiple regression (section 4.2), for the `task` COUNT or MEASURE."""
     truth = np.asarray(targets, float).reshape(len(frames), -1)
-    counts, pixels, design, instructions = plain_counts(frames, model.TASK_NAMES.index(task), names)
-    counting = design.task == model.COUNT
+    counts, pixels, design, instructions = plain_counts(frames, task, names)
+    counting = task == model.COUNT
     outputs, columns = [], []
     for target in truth.T:
         weights, area_weight, predictions = _fit(counts, pixels, target)
