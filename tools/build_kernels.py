@@ -21,10 +21,18 @@ ARM = ["-target", "thumb-freestanding-eabi", "-fropi"]
 CORES = {
     "cortex-m0": [*ARM, "-mcpu=cortex_m0plus"],
     "cortex-m4": [*ARM, "-mcpu=cortex_m4+strict_align"],
-    "rv32": ["-target", "riscv32-freestanding-none", "-mcpu=generic_rv32+m+c", "-mcmodel=medany"],
+    "rv32": [
+        "-target",
+        "riscv32-freestanding-none",
+        "-mcpu=generic_rv32+m+c+relax",
+        "-mcmodel=medany",
+        "-mllvm",
+        "-enable-machine-outliner",
+    ],
 }
-FLAGS = ["-std=c99", "-O2", "-Wall", "-Wextra", "-Werror", "-ffreestanding", "-ffunction-sections"]
+FLAGS = ["-std=c99", "-Os", "-Wall", "-Wextra", "-Werror", "-ffreestanding", "-ffunction-sections"]
 FLAGS += ["-fdata-sections", "-fomit-frame-pointer", "-fno-jump-tables", "-fno-sanitize=all"]
+FLAGS += ["-fno-unroll-loops"]
 
 
 def sources(folder: Path) -> list[str]:
@@ -59,7 +67,7 @@ def build_machine_code(package: Path) -> None:
     """Write every program for every core into the `hlac` package at `package`."""
     folder = package / "machine_code"
     folder.mkdir(parents=True, exist_ok=True)
-    jobs = [(name, core) for name, (path, _) in PROGRAMS.items() if sources(path) for core in CORES]
+    jobs = [(program, core) for program in PROGRAMS for core in CORES]
     with ThreadPoolExecutor() as pool:
         built = pool.map(lambda job: machine_code(*job), jobs)
         for (program, core), code in zip(jobs, built, strict=True):
@@ -67,15 +75,17 @@ def build_machine_code(package: Path) -> None:
 
 
 def host_extension() -> FFI:
-    entries = ["hlac_run", "hlac_run_baseline"] + ["hlac_plate_run"] * bool(
-        sources(KERNEL / "plate")
-    )
-    header = "".join(f"int32_t {e}(int32_t *, int32_t, const void *, int32_t);\n" for e in entries)
+    header = """
+        typedef int32_t hlac_entry(int32_t *, int32_t, const uint8_t *, int32_t);
+        int32_t hlac_best_build(void);
+        hlac_entry *hlac_build(int32_t);
+        int32_t hlac_plate_run(int32_t *, int32_t, const uint8_t *, int32_t);
+    """
     builder = FFI()
     builder.cdef(header)
     builder.set_source(
         "hlac._kernel",
-        "#include <stdint.h>\n" + header.replace("const void", "const uint8_t"),
+        "#include <stdint.h>\n" + header,
         sources=sources(KERNEL / "host") + sources(KERNEL / "plate"),
         depends=[path.relative_to(ROOT).as_posix() for path in (ROOT / KERNEL).rglob("*.[ch]")],
         extra_compile_args=["/O2", "/std:c11"] if os.name == "nt" else ["-O3", "-g0"],

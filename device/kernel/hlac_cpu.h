@@ -20,14 +20,27 @@
 #define HLAC_HOLD(value) (void)(value)
 #endif
 
+/* Code that runs once a frame is built for size. */
 #if defined(__clang__) && !defined(HLAC_WIDE)
-#define HLAC_UNROLL _Pragma("clang loop unroll_count(4)")
+#define HLAC_FOR_SIZE __attribute__((minsize))
 #else
-#define HLAC_UNROLL
+#define HLAC_FOR_SIZE
 #endif
+#define HLAC_SMALL HLAC_APART HLAC_FOR_SIZE
+
+/* Loops written out by hand, since a compiler's unrolling would not fit in 8 KB. */
+#define HLAC_TWICE(step) step(0) step(1)
+#define HLAC_FOUR_TIMES(step) HLAC_TWICE(step) step(2) step(3)
 
 #if defined(__GNUC__) && defined(__ARM_FEATURE_SIMD32) && !defined(HLAC_WIDE)
 #define HLAC_ARM_DSP
+#endif
+
+/* Thumb-2 code is compact enough to unroll further. Hosts leave it to the vectoriser. */
+#ifdef HLAC_ARM_DSP
+#define HLAC_ROOMY 1
+#else
+#define HLAC_ROOMY 0
 #endif
 
 typedef uint16_t HLAC_ALIAS hlac_u16;
@@ -53,9 +66,8 @@ HLAC_INLINE void hlac_trim(hlac_word *row, int32_t width) {
     row[hlac_words(width) - 1] &= ~(hlac_word)0 >> (-width & (HLAC_WORD_BITS - 1));
 }
 
-HLAC_INLINE void hlac_zero(hlac_u32 *words, int32_t count) {
-    HLAC_UNROLL
-    for (int32_t i = 0; i < count; i++) words[i] = 0;
+HLAC_APART void hlac_fill(hlac_u32 *words, int32_t count, uint32_t value) {
+    for (hlac_u32 *end = words + count; words != end; words++) *words = value;
 }
 
 HLAC_INLINE int32_t hlac_clamp(int32_t value, int32_t low, int32_t high) {
@@ -78,16 +90,21 @@ HLAC_INLINE uint8_t hlac_byte(int32_t value) {
 HLAC_INLINE uint32_t hlac_add_bits(uint32_t total, hlac_word bits) {
 #ifdef HLAC_WIDE
     return total + (uint32_t)__builtin_popcountll(bits);
+#elif defined(HLAC_ARM_DSP)
+    /* Every mask is an immediate operand, and USADA8 both masks and adds the bytes. */
+    uint32_t part;
+    __asm__("and %2, %1, #0xAAAAAAAA\n\tsub %1, %1, %2, lsr #1\n\t"
+            "and %2, %1, #0xCCCCCCCC\n\teors %1, %2\n\tadd %1, %1, %2, lsr #2\n\t"
+            "add %1, %1, %1, lsr #4\n\tand %2, %1, #0xF0F0F0F0\n\tusada8 %0, %1, %2, %0"
+            : "+r"(total), "+&r"(bits), "=&r"(part)
+            :
+            : "cc");
+    return total;
 #else
     bits -= bits >> 1 & 0x55555555u;
     bits = (bits & 0x33333333u) + (bits >> 2 & 0x33333333u);
     bits = (bits + (bits >> 4)) & 0x0F0F0F0Fu;
-#ifdef HLAC_ARM_DSP
-    __asm__("usada8 %0, %1, %2, %0" : "+r"(total) : "r"(bits), "r"(0));
-    return total;
-#else
     return total + (bits * 0x01010101u >> 24);
-#endif
 #endif
 }
 

@@ -10,12 +10,16 @@
 
 HLAC_INLINE int32_t hlac_read16(const uint8_t *at) { return at[0] + 256 * (int8_t)at[1]; }
 
-HLAC_INLINE int32_t hlac_read32(const uint8_t *at) {
+HLAC_SMALL int32_t hlac_read32(const uint8_t *at) {
     return at[0] + 256 * at[1] + 65536 * hlac_read16(at + 2);
 }
 
+HLAC_SMALL int32_t hlac_coordinate(int32_t value) {
+    return hlac_clamp(value, -HLAC_MAX_COORDINATE, HLAC_MAX_COORDINATE);
+}
+
 /* 1024 log2(value), for value >= 1. */
-HLAC_APART int32_t hlac_log2(int32_t value) {
+HLAC_SMALL int32_t hlac_log2(int32_t value) {
     int32_t result = 0;
     while (value >> result > 1) result++;
     int32_t mantissa = result > 14 ? value >> (result - 14) : value << (14 - result);
@@ -31,8 +35,9 @@ HLAC_INLINE int32_t hlac_signal(hlac_state *state, int32_t index) {
     if (index < HLAC_STATS_PER_METER * state->meter_count) {
         return hlac_log2(HLAC_AT(hlac_i32, state, state->stats)[index] + 16);
     }
-    int32_t plane = 0;
-    for (index -= HLAC_STATS_PER_METER * state->meter_count; index >= 3; index -= 3) plane++;
+    index -= HLAC_STATS_PER_METER * state->meter_count;
+    int32_t plane = index * 43 >> 7; /* index / 3, without a divider */
+    index -= 3 * plane;
     const hlac_i32 *x = HLAC_AT(hlac_i32, state, state->counts) + HLAC_MASKS * plane;
     int32_t area = state->width * state->scanned_rows;
     area >>= 2 * HLAC_AT(hlac_i32, state, state->shrinks)[plane];
@@ -56,9 +61,9 @@ HLAC_INLINE void hlac_nearest_class(hlac_state *state, const uint8_t *at, const 
     for (int32_t c = 0; c < state->class_count; c++, at += 4 + 2 * state->output_count) {
         int32_t distance = 0;
         for (int32_t k = 0; k < state->output_count && distance < second; k++) {
-            int32_t mean = hlac_read16(at + 4 + 2 * k);
-            int32_t gap = point[k] - hlac_clamp(mean, -HLAC_MAX_COORDINATE, HLAC_MAX_COORDINATE);
-            distance = hlac_clamp(distance + gap * gap, 0, HLAC_MAX_DISTANCE);
+            int32_t gap = point[k] - hlac_coordinate(hlac_read16(at + 4 + 2 * k));
+            distance += gap * gap;
+            if (distance > HLAC_MAX_DISTANCE) distance = HLAC_MAX_DISTANCE;
         }
         if (distance < nearest) {
             second = nearest, nearest = distance;
@@ -71,7 +76,7 @@ HLAC_INLINE void hlac_nearest_class(hlac_state *state, const uint8_t *at, const 
     state->unfamiliar |= nearest > reach;
 }
 
-HLAC_APART void hlac_decide(hlac_state *state, const uint8_t *model) {
+HLAC_SMALL void hlac_decide(hlac_state *state, const uint8_t *model) {
     const hlac_i32 *features = HLAC_AT(hlac_i32, state, state->counts);
     hlac_i32 *point = HLAC_AT(hlac_i32, state, state->scratch);
     hlac_u32 *raw = HLAC_AT(hlac_u32, state, state->raw);
@@ -94,16 +99,16 @@ HLAC_APART void hlac_decide(hlac_state *state, const uint8_t *model) {
         for (int32_t plane = 0; plane < state->plane_count; plane++) {
             int32_t scale = (int32_t)1 << *at++;
             int64_t sum = 0;
-            for (int32_t j = 0; j < HLAC_MASKS; j++, at += 2) sum += (int64_t)hlac_read16(at) * *x++;
+            for (int32_t j = 0; j < HLAC_MASKS; j++, at += 2)
+                sum += (int64_t)hlac_read16(at) * *x++;
             total += sum * scale;
         }
         *raw++ = (uint32_t)total;
         *raw++ = (uint32_t)(total >> 32);
         if (state->class_count) {
             total = (total >> output[0]) - hlac_read32(output + 6);
-            point[k] = total > HLAC_MAX_COORDINATE    ? HLAC_MAX_COORDINATE
-                       : total < -HLAC_MAX_COORDINATE ? -HLAC_MAX_COORDINATE
-                                                      : (int32_t)total;
+            int32_t low = (int32_t)total, saturated = (int32_t)(total >> 63) ^ INT32_MAX;
+            point[k] = hlac_coordinate(total == low ? low : saturated);
         }
     }
     state->unfamiliar = hlac_any_guard_fails(state, model + state->guards_at);

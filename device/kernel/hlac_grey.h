@@ -17,24 +17,36 @@ HLAC_INLINE uint32_t hlac_add_pairs(uint32_t sums, uint32_t pixels) {
 #endif
 }
 
+/* A quarter of each half of `sums`, as two bytes. */
+HLAC_INLINE uint16_t hlac_means(uint32_t sums) {
+    uint32_t means = sums >> 2 & HLAC_EVEN_BYTES;
+    return (uint16_t)(means | means >> 8);
+}
+
 /* Returns whether a row came out, as it does for every second row. */
 HLAC_APART int hlac_halve(hlac_state *state, hlac_node *node, const uint8_t *row) {
     const hlac_u32 *restrict in = HLAC_AT(const hlac_u32, row, 0);
     hlac_u32 *restrict sums = HLAC_AT(hlac_u32, state, node->a);
     hlac_u16 *restrict out = HLAC_AT(hlac_u16, state, node->head);
     int32_t words = (node->width + 1) >> 1;
+    if (!words) return 0;
     node->seen ^= 1;
     if (node->seen) {
-        HLAC_UNROLL
-        for (int32_t i = 0; i < words; i++) sums[i] = hlac_add_pairs(0x00020002u, in[i]);
+#define HLAC_UPPER(k) sums[k] = hlac_add_pairs(0x00020002u, in[k]);
+        for (; HLAC_ROOMY && words >= 4; words -= 4, sums += 4, in += 4) {
+            HLAC_FOUR_TIMES(HLAC_UPPER)
+        }
+        for (int32_t i = 0; i < words; i++) HLAC_UPPER(i)
         return 0;
     }
-    HLAC_UNROLL
-    for (int32_t i = 0; i < words; i++) {
-        uint32_t means = hlac_add_pairs(sums[i], in[i]) >> 2 & HLAC_EVEN_BYTES;
-        out[i] = (uint16_t)(means | means >> 8);
+#define HLAC_LOWER(k) out[k] = hlac_means(hlac_add_pairs(sums[k], in[k]));
+    for (; HLAC_ROOMY && words >= 4; words -= 4, sums += 4, in += 4, out += 4) {
+        HLAC_FOUR_TIMES(HLAC_LOWER)
     }
-    return words > 0;
+    for (int32_t i = 0; i < words; i++) HLAC_LOWER(i)
+    return 1;
+#undef HLAC_LOWER
+#undef HLAC_UPPER
 }
 
 /* The row of a ring that was stored `back` rows before the one at offset `at`. */
@@ -74,29 +86,41 @@ HLAC_APART void hlac_slide_window(hlac_state *state, hlac_node *node, const uint
 #define HLAC_GAIN(mean) (32768 / ((mean) + 8))
 #define HLAC_GAINS4(m) HLAC_GAIN(m), HLAC_GAIN(m + 1), HLAC_GAIN(m + 2), HLAC_GAIN(m + 3)
 #define HLAC_GAINS16(m) HLAC_GAINS4(m), HLAC_GAINS4(m + 4), HLAC_GAINS4(m + 8), HLAC_GAINS4(m + 12)
-#define HLAC_GAINS64(m) \
+#define HLAC_GAINS64(m)                                                                            \
     HLAC_GAINS16(m), HLAC_GAINS16(m + 16), HLAC_GAINS16(m + 32), HLAC_GAINS16(m + 48)
 static const uint16_t hlac_relative_gain[256] = {HLAC_GAINS64(0), HLAC_GAINS64(64),
                                                  HLAC_GAINS64(128), HLAC_GAINS64(192)};
 
+/* Works in pairs, so it may do one pixel of the rows' padding. */
 HLAC_APART void hlac_subtract_means(const hlac_node *node, const uint8_t *restrict centre,
                                     const hlac_u32 *restrict before, uint8_t *restrict out) {
     const hlac_u32 *after = before + 2 * node->a + 1;
-    uint32_t reciprocal = (uint32_t)node->b;
-    int32_t width = node->width;
+    const uint8_t *end = centre + node->width;
+    uint32_t reciprocal = (uint32_t)node->b, half = 1u << 21;
+#define HLAC_SCALED_MEAN(k, bias) (int32_t)((after[k] - before[k]) * reciprocal + bias)
+#define HLAC_DIFFERENCE(k) out[k] = hlac_byte(centre[k] - (HLAC_SCALED_MEAN(k, half) >> 22));
+#define HLAC_RATIO(k)                                                                              \
+    {                                                                                              \
+        int32_t mean = HLAC_SCALED_MEAN(k, half) >> 22;                                            \
+        out[k] = hlac_byte(((centre[k] - mean) * hlac_relative_gain[mean] + middle) >> 8);         \
+    }
     if (node->c) {
-        HLAC_UNROLL
-        for (int32_t x = 0; x < width; x++) {
-            int32_t mean = (int32_t)(((after[x] - before[x]) * reciprocal + (1u << 21)) >> 22);
-            out[x] = hlac_byte(((centre[x] - mean) * hlac_relative_gain[mean] + 32768) >> 8);
+        int32_t middle = 128 << 8;
+        HLAC_HOLD(middle);
+        HLAC_HOLD(half);
+        for (; centre < end; centre += 2, out += 2, before += 2, after += 2) {
+            HLAC_TWICE(HLAC_RATIO)
         }
     } else {
-        HLAC_UNROLL
-        for (int32_t x = 0; x < width; x++) {
-            int32_t mean = (int32_t)((after[x] - before[x]) * reciprocal) + (1 << 21) - (128 << 22);
-            out[x] = hlac_byte(centre[x] - (mean >> 22));
+        half -= 128u << 22;
+        HLAC_HOLD(half);
+        for (; centre < end; centre += 2, out += 2, before += 2, after += 2) {
+            HLAC_TWICE(HLAC_DIFFERENCE)
         }
     }
+#undef HLAC_RATIO
+#undef HLAC_DIFFERENCE
+#undef HLAC_SCALED_MEAN
 }
 
 /* Returns whether a row came out; the output lags `radius` rows behind. */
@@ -112,10 +136,12 @@ HLAC_APART int hlac_contrast(hlac_state *state, hlac_node *node, const uint8_t *
 
     totals[0] = 0;
     uint32_t first = totals[1], last = totals[width] - totals[width - 1];
-    for (int32_t k = 0; k < radius; k++) {
-        totals[-k - 1] = totals[-k] - first;
-        totals[width + k + 1] = totals[width + k] + last;
+    hlac_u32 *left = totals, *right = totals + width;
+    for (uint32_t low = 0, high = *right; left != totals - radius;) {
+        *--left = low -= first;
+        *++right = high += last;
     }
+    if (width & 1) right[1] = *right; /* for the pixel of padding */
     hlac_subtract_means(node, HLAC_AT(uint8_t, state, hlac_ring_back(node, node->d, radius + 1)),
                         totals - radius, HLAC_AT(uint8_t, state, node->head));
     return 1;

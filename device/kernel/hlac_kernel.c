@@ -7,6 +7,7 @@
 #include "hlac_levels.h"
 #include "hlac_morph.h"
 #include "hlac_pack.h"
+#include "hlac_tally.h"
 #ifdef HLAC_TRAINING
 #include "host/hlac_tiles.h"
 #endif
@@ -51,77 +52,95 @@ HLAC_INLINE int hlac_sample_step(hlac_state *state, hlac_node *node, const uint8
     return 1;
 }
 
-HLAC_APART void hlac_threshold_step(hlac_state *state, hlac_node *node, const uint8_t *camera) {
+HLAC_INLINE void hlac_threshold_step(hlac_state *state, hlac_node *node, const uint8_t *camera) {
     hlac_word *out = hlac_bits_out(state, node, 1);
-    int32_t level = node->a, dark = node->b;
-    if (HLAC_RARELY(!(level & 255))) {
-        hlac_fill_row(out, node->width, (level == 0) != dark);
-    } else if (HLAC_RARELY(state->format == HLAC_MONO) && !node->parent) {
-        hlac_pack_bits(out, camera, state->left, node->width, dark);
-    } else {
-        hlac_pack_bytes(out, hlac_bytes_in(state, node, camera), node->width, level, dark);
+    if (HLAC_RARELY(state->format == HLAC_MONO) && !node->parent) {
+        hlac_pack_any(node, out, camera + (state->left >> 3), state->left & 7);
+        return;
     }
+    const uint8_t *in = hlac_bytes_in(state, node, camera);
+    int32_t misaligned = (int32_t)((uintptr_t)in & (HLAC_PACK_ALIGNMENT - 1));
+    if (misaligned | (node->width & 7) | node->b || !(node->a & 255))
+        hlac_pack_any(node, out, in, -1);
+    else hlac_pack_groups((uint8_t *)out, in, node->width >> 3, node->a);
 }
 
 HLAC_APART void hlac_morph_step(hlac_state *state, hlac_node *node) {
     int32_t inside = HLAC_NODE(node->parent)->seen >> 1 & 1;
     hlac_rows in = hlac_bits_in(state, node, 1);
     hlac_word *out = hlac_bits_out(state, node, inside);
-    if (node->kind == HLAC_ERODE) {
-        hlac_morph(out, in.up, in.middle, in.down, node->width, node->a, 1);
-    } else if (inside && node->width) {
-        hlac_morph(out, in.up, in.middle, in.down, node->width, node->a, 0);
-        hlac_trim(out, node->width);
-    } else {
-        hlac_zero((hlac_u32 *)out, node->pitch >> 2);
+    if (!inside) {
+        hlac_fill_row(out, node->width, 0);
+        return;
     }
+    hlac_word corners = -(hlac_word)node->a, flip = -(hlac_word)(node->kind == HLAC_ERODE);
+    hlac_morph(out, in.up, in.middle, in.down, node->width, corners, flip);
+    if (!flip) hlac_trim(out, node->width);
 }
 
-HLAC_APART void hlac_count_step(hlac_state *state, hlac_node *node) {
+HLAC_APART void hlac_dense_step(hlac_state *state, hlac_node *node) {
     hlac_rows rows = hlac_bits_in(state, node, node->a);
+    hlac_u32 *counts = HLAC_AT(hlac_u32, state, node->b);
 #ifdef HLAC_TRAINING
     if (node->kind == HLAC_TILES) {
         hlac_count_tiles(state, node, &rows);
         return;
     }
 #endif
-    hlac_count(state, node, rows);
+    if (!HLAC_SPARSE && node->a == 1) hlac_count_dense(counts, &rows, node->width, 1);
+    else hlac_count_dense(counts, &rows, node->width, node->a);
 }
 
-/* Gives one row to the nodes from `node` to `end`, passing over those whose parent gave nothing. */
-HLAC_INLINE void hlac_push(hlac_state *state, hlac_node *node, const hlac_node *end,
-                           const uint8_t *camera) {
-    while (node != end) {
-        int32_t kind = node->kind, gave = 1;
-        if (kind >= HLAC_COUNT) hlac_count_step(state, node);
-        else if (kind == HLAC_THRESHOLD) hlac_threshold_step(state, node, camera);
-        else if (kind > HLAC_THRESHOLD) hlac_morph_step(state, node);
-        else if (kind == HLAC_SAMPLE) gave = hlac_sample_step(state, node, camera);
-        else if (kind == HLAC_HALVE) gave = hlac_halve(state, node, hlac_bytes_in(state, node, camera));
-        else gave = hlac_contrast(state, node, hlac_bytes_in(state, node, camera));
-        node = gave ? node + 1 : HLAC_NODE(node->next);
+/* A sparse COUNT node remembers its parent's last two rows in its own `ring` and `head`. */
+HLAC_APART void hlac_sparse_step(hlac_state *state, hlac_node *node) {
+    int32_t up = node->ring, middle = node->head, down = HLAC_NODE(node->parent)->head;
+    node->ring = middle, node->head = down;
+    hlac_count_sparse(node, HLAC_AT(uint8_t, state, node->c), HLAC_AT(hlac_u32, state, middle),
+                      up - middle, down - middle);
+}
+
+HLAC_APART int hlac_byte_step(hlac_state *state, hlac_node *node, const uint8_t *camera) {
+    if (node->kind == HLAC_SAMPLE) return hlac_sample_step(state, node, camera);
+    const uint8_t *in = hlac_bytes_in(state, node, camera);
+    return node->kind == HLAC_HALVE ? hlac_halve(state, node, in) : hlac_contrast(state, node, in);
+}
+
+HLAC_INLINE int hlac_is_sparse(const hlac_node *node) {
+    return HLAC_SPARSE && node->kind == HLAC_COUNT && node->a == 1;
+}
+
+/* Gives rows to the nodes from `first` to `end`, passing over those whose parent gave nothing. */
+HLAC_APART void hlac_scan(hlac_state *state, hlac_node *first, const hlac_node *end,
+                          const uint8_t *camera, int32_t rows) {
+    if (rows < 1) return;
+    for (rows += state->scanned_rows;; camera += state->stride) {
+        hlac_node *node = first;
+        do {
+            if (hlac_is_sparse(node)) hlac_sparse_step(state, node);
+            else if (node->kind == HLAC_THRESHOLD) hlac_threshold_step(state, node, camera);
+            else if (node->kind >= HLAC_COUNT) hlac_dense_step(state, node);
+            else if (node->kind > HLAC_THRESHOLD) hlac_morph_step(state, node);
+            else if (!hlac_byte_step(state, node, camera)) node = HLAC_NODE(node->next) - 1;
+        } while (++node != end);
+        if (++state->scanned_rows == rows) return;
     }
 }
 
-HLAC_APART void hlac_scan(hlac_state *state, const uint8_t *row, int32_t rows) {
-    const hlac_node *end = HLAC_NODE(state->nodes_end);
-    for (int32_t y = 0; y < rows; y++, state->scanned_rows++) {
-        hlac_push(state, HLAC_FIRST_NODE, end, row + y * state->stride);
-    }
-}
-
-HLAC_APART void hlac_begin(hlac_state *state) {
-    hlac_zero(HLAC_AT(hlac_u32, state, state->counts), (state->work_end - state->counts) >> 2);
+HLAC_INLINE void hlac_begin(hlac_state *state) {
+    hlac_fill(HLAC_AT(hlac_u32, state, state->counts), (state->work_end - state->counts) >> 2, 0);
     state->scanned_rows = state->measured_rows = 0;
     for (hlac_node *node = HLAC_FIRST_NODE; node != HLAC_NODE(state->nodes_end); node++) {
         node->width = state->width >> node->shift;
         node->seen = 0;
-        if (node->kind == HLAC_COUNT) node->d = 0;
+        if (hlac_is_sparse(node)) {
+            node->ring = node->head = HLAC_NODE(node->parent)->head;
+            hlac_reset_tally(state, node);
+        }
     }
 }
 
 /* Feeds in what lies below the frame: the last row again for local means, then background. */
-HLAC_APART void hlac_flush(hlac_state *state) {
+HLAC_INLINE void hlac_flush(hlac_state *state) {
     for (hlac_node *node = HLAC_FIRST_NODE; node != HLAC_NODE(state->nodes_end); node++) {
         int32_t rows = node->kind == HLAC_CONTRAST ? node->a : node->d;
         if (!node->seen || (node->kind != HLAC_CONTRAST && node->kind != HLAC_THRESHOLD)) continue;
@@ -132,34 +151,54 @@ HLAC_APART void hlac_flush(hlac_state *state) {
                 int32_t newest = hlac_ring_back(node, node->d, 1);
                 if (!hlac_contrast(state, node, HLAC_AT(uint8_t, state, newest))) continue;
             }
-            hlac_push(state, node + 1, HLAC_NODE(node->next), 0);
+            hlac_scan(state, node + 1, HLAC_NODE(node->next), (uint8_t *)state, 1);
+            state->scanned_rows--; /* it was no row of the frame */
         }
     }
 }
 
 HLAC_INLINE void hlac_fold_tallies(hlac_state *state) {
-#ifdef HLAC_WIDE
-    (void)state;
-#else
     for (hlac_node *node = HLAC_FIRST_NODE; node != HLAC_NODE(state->nodes_end); node++) {
-        if (node->kind == HLAC_COUNT && node->a == 1) hlac_fold_tally(state, node);
+        if (hlac_is_sparse(node)) hlac_fold_tally(state, node);
     }
-#endif
 }
 
-int32_t hlac_run(int32_t *words, int32_t operation, const uint8_t *data, int32_t rows) {
-    hlac_state *state = HLAC_AT(hlac_state, words, 0);
-    int whole = operation == HLAC_FRAME;
-    if (whole || operation == HLAC_BEGIN) hlac_begin(state);
-    if (whole || operation == HLAC_MEASURE) hlac_measure(state, data + state->offset, rows);
-    if (whole || operation == HLAC_SETTLE) hlac_settle(state);
-    if (whole || operation == HLAC_SCAN) hlac_scan(state, data + state->offset, rows);
-    if (whole || operation == HLAC_END) hlac_flush(state);
-    if (whole || operation == HLAC_END || operation == HLAC_TALLY) hlac_fold_tallies(state);
-    if (operation == HLAC_DECIDE) hlac_decide(state, data);
-    if (operation == HLAC_CLEAR) {
-        hlac_zero(HLAC_AT(hlac_u32, state, state->counts), HLAC_MASKS * state->plane_count);
+HLAC_INLINE void hlac_operate(hlac_state *state, int32_t operation, const uint8_t *data,
+                              int32_t rows) {
+    switch (operation) {
+    case HLAC_BEGIN:
+        hlac_begin(state);
+        break;
+    case HLAC_MEASURE:
+        hlac_measure(state, data + state->offset, rows);
+        break;
+    case HLAC_SETTLE:
+        hlac_settle(state);
+        break;
+    case HLAC_SCAN:
+        hlac_scan(state, HLAC_FIRST_NODE, HLAC_NODE(state->nodes_end), data + state->offset, rows);
+        break;
+    case HLAC_DECIDE:
+        hlac_decide(state, data);
+        break;
+    case HLAC_CLEAR:
+        hlac_fill(HLAC_AT(hlac_u32, state, state->counts), HLAC_MASKS * state->plane_count, 0);
         state->scanned_rows &= 7; /* keeps the place in the largest sampling step */
+        break;
+    default:
+        if (operation == HLAC_END) hlac_flush(state);
+        hlac_fold_tallies(state);
+    }
+}
+
+HLAC_FOR_SIZE int32_t hlac_run(int32_t *words, int32_t operation, const uint8_t *data,
+                               int32_t rows) {
+    hlac_state *state = HLAC_AT(hlac_state, words, 0);
+    /* The first five operations are in the order that a frame needs them. */
+    int32_t last = operation == HLAC_FRAME ? HLAC_END : operation;
+    for (operation = operation == HLAC_FRAME ? HLAC_BEGIN : operation; operation <= last;
+         operation++) {
+        hlac_operate(state, operation, data, rows);
     }
     return 0;
 }

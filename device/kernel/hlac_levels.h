@@ -33,12 +33,11 @@ HLAC_APART void hlac_meter_row(hlac_state *state, const hlac_meter *meter, const
     }
     totals[0] += (uint32_t)count, totals[1] += (uint32_t)sum, totals[2] += (uint32_t)roughness;
     if (meter->depth) {
-        HLAC_UNROLL
         for (i = 0; i < count; i++) bins[values[i]]++;
     }
 }
 
-HLAC_APART void hlac_measure(hlac_state *state, const uint8_t *row, int32_t rows) {
+HLAC_INLINE void hlac_measure(hlac_state *state, const uint8_t *row, int32_t rows) {
     const hlac_meter *meter = HLAC_AT(hlac_meter, state, state->meters);
     for (int32_t m = 0; m < state->meter_count; m++, meter++) {
         int32_t step = 1 << meter->shift;
@@ -55,7 +54,7 @@ HLAC_APART uint32_t hlac_scaled_mean(uint32_t total, uint32_t count, int bits) {
     return (whole << bits) + ((total - whole * count) << bits) / count;
 }
 
-HLAC_APART int32_t hlac_otsu(const hlac_u32 *bins, uint32_t samples, uint32_t sum) {
+HLAC_SMALL int32_t hlac_otsu(const hlac_u32 *bins, uint32_t samples, uint32_t sum) {
     uint32_t mean = hlac_scaled_mean(sum, samples, 7), below = 0, below_sum = 0;
     int32_t level = 128, previous = 0;
     int64_t best = -1;
@@ -73,6 +72,13 @@ HLAC_APART int32_t hlac_otsu(const hlac_u32 *bins, uint32_t samples, uint32_t su
     return level;
 }
 
+/* The value of the sample that `rank` others precede. */
+HLAC_SMALL int32_t hlac_ranked(const hlac_u32 *bins, uint32_t rank) {
+    const hlac_u32 *bin = bins;
+    while (rank >= *bin) rank -= *bin++;
+    return (int32_t)(bin - bins);
+}
+
 HLAC_INLINE void hlac_meter_stats(hlac_state *state, const hlac_meter *meter, hlac_i32 *stats) {
     const hlac_u32 *totals = HLAC_AT(hlac_u32, state, meter->totals), *bins = totals + 3;
     uint32_t samples = totals[0], tail = samples >> meter->tail;
@@ -80,18 +86,13 @@ HLAC_INLINE void hlac_meter_stats(hlac_state *state, const hlac_meter *meter, hl
     stats[0] = (int32_t)hlac_scaled_mean(totals[1], samples, 4);
     stats[1] = (int32_t)hlac_scaled_mean(totals[2], samples, 4);
     if (!meter->depth) return;
-    uint32_t seen = bins[0];
-    for (int32_t k = 0, value = 0; k < 3; k++) {
-        uint32_t rank = k == 0 ? tail : k == 1 ? samples >> 1 : samples - 1 - tail;
-        /* With two samples, HIGH ranks below MEDIAN. */
-        if (seen - bins[value] > rank) seen = bins[value = 0];
-        while (seen <= rank) seen += bins[++value];
-        stats[2 + k] = 16 * value;
-    }
+    stats[2] = 16 * hlac_ranked(bins, tail);
+    stats[3] = 16 * hlac_ranked(bins, samples >> 1);
+    stats[4] = 16 * hlac_ranked(bins, samples - 1 - tail);
     if (meter->depth > 1) stats[5] = 16 * hlac_otsu(bins, samples, totals[1]);
 }
 
-HLAC_APART void hlac_settle(hlac_state *state) {
+HLAC_INLINE void hlac_settle(hlac_state *state) {
     hlac_i32 *stats = HLAC_AT(hlac_i32, state, state->stats);
     for (int32_t m = 0; m < state->meter_count; m++) {
         hlac_meter_stats(state, HLAC_AT(hlac_meter, state, state->meters) + m,

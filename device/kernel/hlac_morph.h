@@ -4,24 +4,20 @@
 
 #include "hlac_cpu.h"
 
-#define HLAC_JOIN(a, b) (erode ? (a) & (b) : (a) | (b))
-
+/* Erosion is dilation of the background: `flip` is all ones for it. `corners` is all ones for a
+ * square, which joins the rows above and below before spreading sideways, and not only after. */
 HLAC_INLINE void hlac_morph(hlac_word *out, const hlac_word *up, const hlac_word *middle,
-                            const hlac_word *down, int32_t width, int32_t square, int erode) {
-    /* A cross takes the rows above and below after spreading sideways, a square before as well. */
-    hlac_word gate = square == erode ? 0 : ~(hlac_word)0;
-    hlac_word before = 0, around = HLAC_JOIN(*up, *down);
-    hlac_word here = HLAC_JOIN(*middle, erode ? around | gate : around & gate);
-    for (hlac_word *end = out + hlac_words(width); out != end; out++) {
-        hlac_word around_next = HLAC_JOIN(up[1], down[1]);
-        hlac_word after = HLAC_JOIN(middle[1], erode ? around_next | gate : around_next & gate);
-        hlac_word west = here << 1 | before >> (HLAC_WORD_BITS - 1);
-        hlac_word east = here >> 1 | after << (HLAC_WORD_BITS - 1);
-        *out = HLAC_JOIN(HLAC_JOIN(here, around), HLAC_JOIN(west, east));
-        before = here, here = after, around = around_next;
-        up++, middle++, down++;
-    }
+                            const hlac_word *down, int32_t width, hlac_word corners,
+                            hlac_word flip) {
+    hlac_word before = flip, around = (*up ^ flip) | (*down ^ flip);
+    hlac_word here = (*middle ^ flip) | (around & corners), *end = out + hlac_words(width);
+    do {
+        hlac_word grown = here | around | here << 1 | here >> 1 | before >> (HLAC_WORD_BITS - 1);
+        before = here;
+        around = (*++up ^ flip) | (*++down ^ flip);
+        here = (*++middle ^ flip) | (around & corners);
+        *out++ = (grown | here << (HLAC_WORD_BITS - 1)) ^ flip;
+    } while (out != end);
 }
 
-#undef HLAC_JOIN
 #endif

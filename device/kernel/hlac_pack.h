@@ -5,65 +5,68 @@
 #include "hlac_cpu.h"
 #include "hlac_pixels.h"
 
-#ifdef HLAC_AVX2
-#include <immintrin.h>
-#endif
-
 HLAC_INLINE uint32_t hlac_pack_few(const uint8_t *in, int32_t count, int32_t level) {
     uint32_t bits = 0;
-    while (count--) bits = bits + bits + ((uint32_t)(level - 1 - in[count]) >> 31);
+    for (const uint8_t *at = in + count; at != in;) bits += bits + (*--at >= level);
     return bits;
 }
 
-/* hlac_pack_groups writes one byte for each group of 8 pixels. The level is 1 to 255. */
-#if defined(HLAC_AVX2)
-
-#define HLAC_PACK_ALIGNMENT 1
-
-HLAC_INLINE void hlac_pack_groups(uint8_t *out, const uint8_t *in, int32_t groups, int32_t level) {
-    const __m256i levels = _mm256_set1_epi8((char)level);
-    if (groups < 4) {
-        for (int32_t i = 0; i < groups; i++) out[i] = (uint8_t)hlac_pack_few(in + 8 * i, 8, level);
-        return;
-    }
-    for (int32_t next = 0; next < groups; next += 4) {
-        int32_t i = next < groups - 4 ? next : groups - 4; /* the last vector overlaps */
-        __m256i pixels = _mm256_loadu_si256(HLAC_AT(const __m256i, in, 8 * i));
-        int bits = _mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_max_epu8(pixels, levels), pixels));
-        __builtin_memcpy(out + i, &bits, 4);
-    }
-}
-
+/* hlac_pack_groups writes one byte for each group of 8 pixels. The level is 1 to 255.
+ *
+ * No pixel reaches the level without a bit at or above the level's highest. On cores, ORing pixels
+ * together and testing those bits, `bright`, passes over most of a dark background. */
+#if defined(HLAC_X86)
+#include "host/hlac_pack_x86.h"
 #elif defined(HLAC_ARM_DSP)
 
 #define HLAC_PACK_ALIGNMENT 4
 
 /* USUB8 compares four pixels and SEL turns the results into bit values. The low four come out
  * raised by, and the high four subtracted from, the same constant, so one USAD8 adds all eight. */
-HLAC_INLINE uint8_t hlac_pack_eight(uint32_t low, uint32_t high, uint32_t levels) {
-    __asm__("usub8 %0, %0, %2\n\tsel %0, %3, %4\n\t"
-            "usub8 %1, %1, %2\n\tsel %1, %5, %4\n\t"
-            "usad8 %0, %0, %1"
-            : "+&r"(low), "+&r"(high)
-            : "r"(levels), "r"(0x88442211u), "r"(0x80402010u), "r"(0)
-            : "cc");
-    return (uint8_t)low;
-}
+/* clang-format off */
+#define HLAC_EIGHT(low, high, back)                                              \
+    "usub8 " low ", " low ", %[levels]\n\tsel " low ", %[both], %[upper]\n\t"    \
+    "usub8 " high ", " high ", %[levels]\n\tsel " high ", %[zero], %[upper]\n\t" \
+    "usad8 " low ", " low ", " high "\n\tstrb " low ", [%[out], #-" back "]\n\t"
+#define HLAC_SIXTEEN(check, first, second) \
+    "ldmia %[in]!, {r2-r5}\n\t" check HLAC_EIGHT("r2", "r3", first) HLAC_EIGHT("r4", "r5", second)
+#define HLAC_THIRTY_TWO(check)                                                     \
+    "str %[zero], [%[out]], #4\n\t" HLAC_SIXTEEN(check, "4", "3") "1:\n\t" \
+    HLAC_SIXTEEN(check, "2", "1") "1:"
+#define HLAC_IF_BRIGHT \
+    "orr r6, r2, r3\n\torrs r6, r4\n\torrs r6, r5\n\ttst r6, %[bright]\n\tbeq 1f\n\t"
+#define HLAC_PACK(code)                                                                         \
+    __asm__ volatile(code                                                                       \
+                     : [out] "+r"(out), [in] "+r"(in)                                           \
+                     : [levels] "r"(levels), [both] "r"(0x88442211u), [upper] "r"(0x80402010u), \
+                       [zero] "r"(0), [bright] "r"(bright)                                      \
+                     : "r2", "r3", "r4", "r5", "r6", "cc", "memory")
+/* clang-format on */
 
-HLAC_INLINE void hlac_pack_groups(uint8_t *out, const uint8_t *row, int32_t groups, int32_t level) {
-    const hlac_u32 *in = HLAC_AT(const hlac_u32, row, 0);
+HLAC_APART void hlac_pack_groups(uint8_t *out, const uint8_t *in, int32_t groups, int32_t level) {
     uint32_t levels = (uint32_t)level * 0x01010101u;
-    for (uint8_t *end = out + (groups & ~7); out != end; out += 8, in += 16) {
-        for (int32_t k = 0; k < 8; k++) out[k] = hlac_pack_eight(in[2 * k], in[2 * k + 1], levels);
+    uint32_t bright = (256 - (0x80000000u >> __builtin_clz((uint32_t)level))) * 0x01010101u;
+    uint8_t *end = out + (groups & ~3);
+    if (groups >= 4) {
+        /* A row that starts bright is unlikely to have dark stretches worth looking for. */
+        if (*HLAC_AT(const hlac_u32, in, 0) & bright) {
+            do HLAC_PACK(HLAC_THIRTY_TWO(""));
+            while (out != end);
+        } else {
+            do HLAC_PACK(HLAC_THIRTY_TWO(HLAC_IF_BRIGHT));
+            while (out != end);
+        }
     }
-    for (groups &= 7; groups; groups--, in += 2) *out++ = hlac_pack_eight(in[0], in[1], levels);
+    for (end += groups & 3; out != end;) {
+        HLAC_PACK("adds %[out], #1\n\tldmia %[in]!, {r2, r3}\n\t" HLAC_EIGHT("r2", "r3", "1"));
+    }
 }
 
 #else
 
 #define HLAC_PACK_ALIGNMENT 4
 
-/* Adding `lift` to a byte's low seven bits carries into bit 7 if they reach the level's; the
+/* Adding `lift` to a byte's low seven bits carries into bit 7 if they reach the level's, and the
  * byte's own top bit settles the rest. A multiplication gathers the eight results. */
 HLAC_INLINE uint8_t hlac_pack_eight(uint32_t low, uint32_t high, uint32_t lift, int upper_half) {
     const uint32_t top = 0x80808080u;
@@ -73,68 +76,75 @@ HLAC_INLINE uint8_t hlac_pack_eight(uint32_t low, uint32_t high, uint32_t lift, 
     return (uint8_t)((a >> 4 | b) * 0x00204081u >> 24);
 }
 
-HLAC_INLINE void hlac_pack_half(uint8_t *out, const hlac_u32 *in, int32_t groups, int32_t level,
-                                int upper_half) {
-    uint32_t lift = (uint32_t)(-level & 127) * 0x01010101u;
-    /* No pixel reaches the level without a bit at or above the level's highest, so one OR passes
-     * over most of a dark background. */
-    uint32_t bright = 0x80808080u;
-    for (int32_t bit = 128; !upper_half && bit > level; bit >>= 1) bright |= bright >> 1;
-    for (uint8_t *end = out + (groups & ~3); out != end; out += 4, in += 8) {
-        *HLAC_AT(hlac_u32, out, 0) = 0;
-        for (int32_t k = 0; k < 4; k++) {
-            uint32_t low = in[2 * k], high = in[2 * k + 1];
-            if ((low | high) & bright) out[k] = hlac_pack_eight(low, high, lift, upper_half);
+HLAC_APART void hlac_pack_groups(uint8_t *out, const uint8_t *row, int32_t groups, int32_t level) {
+    const hlac_u32 *in = HLAC_AT(const hlac_u32, row, 0);
+    uint8_t *end = out + groups;
+    uint32_t lift = (uint32_t)(-level & 127) * 0x01010101u, bright = 0x80808080u;
+    for (int32_t bit = 128; bit > level; bit >>= 1) bright |= bright >> 1;
+#define HLAC_EIGHT(k, upper_half)                                                                  \
+    if ((in[2 * k] | in[2 * k + 1]) & bright) {                                                    \
+        out[k] = hlac_pack_eight(in[2 * k], in[2 * k + 1], lift, upper_half);                      \
+    }
+#define HLAC_LOWER(k) HLAC_EIGHT(k, 0)
+    if (level > 128) {
+        for (; out != end; out++, in += 2) {
+            *out = 0;
+            HLAC_EIGHT(0, 1)
         }
+        return;
     }
-    for (groups &= 3; groups; groups--, in += 2) {
-        *out++ = hlac_pack_eight(in[0], in[1], lift, upper_half);
+    for (uint8_t *fours = out + (groups & ~3); out != fours; out += 4, in += 8) {
+        *HLAC_AT(hlac_u32, out, 0) = 0;
+        HLAC_FOUR_TIMES(HLAC_LOWER)
     }
-}
-
-HLAC_INLINE void hlac_pack_groups(uint8_t *out, const uint8_t *row, int32_t groups, int32_t level) {
-    if (level > 128) hlac_pack_half(out, HLAC_AT(const hlac_u32, row, 0), groups, level, 1);
-    else hlac_pack_half(out, HLAC_AT(const hlac_u32, row, 0), groups, level, 0);
+    for (; out != end; in += 2) *out++ = hlac_pack_eight(in[0], in[1], lift, 0);
+#undef HLAC_LOWER
+#undef HLAC_EIGHT
 }
 
 #endif
 
-/* Moves a row `lead` bits up to make room for `first`, and inverts it if `dark`. */
-HLAC_APART void hlac_adjust_row(hlac_word *row, int32_t width, int32_t dark, int32_t lead,
-                                hlac_word first) {
-    hlac_word flip = dark ? ~(hlac_word)0 : 0;
-    for (hlac_word *at = row, *end = row + hlac_words(width); at != end; at++) {
-        hlac_word bits = *at;
-        *at = (bits << lead | first) ^ flip;
-        first = bits >> 1 >> (HLAC_WORD_BITS - 1 - lead);
+HLAC_APART void hlac_fill_row(hlac_word *row, int32_t width, int set) {
+    hlac_fill((hlac_u32 *)row, hlac_words(width) << (HLAC_WORD_SHIFT - 5), set ? ~0u : 0);
+    hlac_trim(row, width);
+}
+
+/* Binarises any row: of bytes at `in`, or, if `skip` is not -1, of bits from bit `skip` of `in`. */
+HLAC_APART void hlac_pack_any(const hlac_node *node, hlac_word *row, const uint8_t *in,
+                              int32_t skip) {
+    int32_t width = node->width, level = node->a, lead;
+    uint8_t *out = (uint8_t *)row;
+    hlac_word first, *end = row + hlac_words(width);
+    if (!(level & 255)) {
+        hlac_fill_row(row, width, (level == 0) != node->b);
+        return;
+    }
+    /* The `lead` pixels before the first aligned address are packed apart, into `first`. */
+    if (skip < 0) {
+        lead = (int32_t)(-(uintptr_t)in & (HLAC_PACK_ALIGNMENT - 1));
+        if (lead > width) lead = width;
+        int32_t groups = (width - lead) >> 3, rest = (width - lead) & 7;
+        first = hlac_pack_few(in, lead, level);
+        uint32_t last = hlac_pack_few(in + width - rest, rest, level);
+        hlac_pack_groups(out, in + lead, groups, level);
+        if (rest) out[groups] = (uint8_t)last;
+    } else {
+        lead = 8 - skip;
+        first = (hlac_word)(*in >> skip);
+        hlac_copy_bytes(out, in + 1, (width + skip - 1) >> 3);
+    }
+    if (lead) {
+        hlac_word *at = row;
+        do {
+            hlac_word bits = *at;
+            *at = bits << lead | first;
+            first = bits >> (HLAC_WORD_BITS - lead);
+        } while (++at != end);
+    }
+    if (node->b) {
+        for (hlac_word *at = row; at != end; at++) *at = ~*at;
     }
     hlac_trim(row, width);
-}
-
-HLAC_APART void hlac_fill_row(hlac_word *row, int32_t width, int set) {
-    for (int32_t i = 0; i < hlac_words(width); i++) row[i] = set ? ~(hlac_word)0 : 0;
-    hlac_trim(row, width);
-}
-
-/* The level is 1 to 255. */
-HLAC_INLINE void hlac_pack_bytes(hlac_word *row, const uint8_t *in, int32_t width, int32_t level,
-                                 int32_t dark) {
-    uint8_t *out = (uint8_t *)row;
-    int32_t lead = (int32_t)(-(uintptr_t)in & (HLAC_PACK_ALIGNMENT - 1));
-    if (lead > width) lead = width;
-    int32_t groups = (width - lead) >> 3, rest = (width - lead) & 7;
-    hlac_pack_groups(out, in + lead, groups, level);
-    if (rest) out[groups] = (uint8_t)hlac_pack_few(in + width - rest, rest, level);
-    if (lead | dark) hlac_adjust_row(row, width, dark, lead, hlac_pack_few(in, lead, level));
-}
-
-/* Takes a row that the camera has packed already, from pixel `left` on. */
-HLAC_APART void hlac_pack_bits(hlac_word *row, const uint8_t *in, int32_t left, int32_t width,
-                               int32_t dark) {
-    int32_t skip = left & 7, lead = -skip & 7;
-    in += left >> 3;
-    hlac_copy_bytes((uint8_t *)row, in + (skip > 0), (width - lead + 7) >> 3);
-    hlac_adjust_row(row, width, dark, lead, skip ? (hlac_word)(in[0] >> skip) : 0);
 }
 
 #endif

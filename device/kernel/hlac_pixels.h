@@ -12,19 +12,22 @@ HLAC_INLINE uint8_t hlac_mix(const hlac_sampler *sampler, int32_t p0, int32_t p1
 
 HLAC_INLINE void hlac_pick_bytes(uint8_t *restrict out, const uint8_t *restrict in, int32_t pitch,
                                  int32_t count) {
-    int32_t i = 0;
-#ifndef HLAC_WIDE
-    for (; i + 8 <= count; i += 8, in += 8 * pitch) {
-        for (int32_t k = 0; k < 8; k++) out[i + k] = in[k * pitch];
+    for (int32_t i = 0; i < count; i++) out[i] = in[i * pitch];
+}
+
+/* Picks pixels four at a time, and returns how many that was. */
+HLAC_INLINE int32_t hlac_pick_fours(uint8_t *out, const uint8_t *in, int32_t pitch, int32_t count) {
+#define HLAC_PICK(k) out[k] = in[k * pitch];
+    for (uint8_t *end = out + (count & ~3); out != end; out += 4, in += 4 * pitch) {
+        HLAC_FOUR_TIMES(HLAC_PICK)
     }
-#endif
-    for (int32_t k = 0; i + k < count; k++) out[i + k] = in[k * pitch];
+#undef HLAC_PICK
+    return count & ~3;
 }
 
 HLAC_INLINE void hlac_mix_rgb888(const hlac_sampler *shared, uint8_t *restrict out,
                                  const uint8_t *restrict in, int32_t pitch, int32_t count) {
     const hlac_sampler sampler = *shared;
-    HLAC_UNROLL
     for (int32_t i = 0; i < count; i++) {
         const uint8_t *pixel = in + i * pitch;
         out[i] = hlac_mix(&sampler, pixel[0], pixel[1], pixel[2]);
@@ -32,8 +35,8 @@ HLAC_INLINE void hlac_mix_rgb888(const hlac_sampler *shared, uint8_t *restrict o
 }
 
 HLAC_INLINE void hlac_mix_rgb565(const hlac_sampler *shared, uint8_t *restrict out,
-                                 const uint8_t *high_bytes, const uint8_t *low_bytes,
-                                 int32_t pitch, int32_t count) {
+                                 const uint8_t *high_bytes, const uint8_t *low_bytes, int32_t pitch,
+                                 int32_t count) {
     const hlac_sampler sampler = *shared;
     for (int32_t i = 0; i < count; i++) {
         int32_t high = high_bytes[i * pitch], low = low_bytes[i * pitch];
@@ -44,19 +47,18 @@ HLAC_INLINE void hlac_mix_rgb565(const hlac_sampler *shared, uint8_t *restrict o
 }
 
 /* Copies by whole words, though `in` may be unaligned, and reads nothing outside it. */
-HLAC_INLINE void hlac_copy_bytes(uint8_t *restrict out, const uint8_t *restrict in, int32_t count) {
+HLAC_APART void hlac_copy_bytes(uint8_t *restrict out, const uint8_t *restrict in, int32_t count) {
     int32_t done = 0;
 #ifndef HLAC_WIDE
-    int32_t lead = 4 - (int32_t)((uintptr_t)in & 3), words = (count - lead) >> 2;
+    int32_t lead = (int32_t)(-(uintptr_t)in & 3), words = (count - lead) >> 2;
     if (words > 0) {
         const hlac_u32 *from = HLAC_AT(const hlac_u32, in, lead);
         uint32_t carry = 0;
         for (int32_t i = 0; i < lead; i++) carry |= (uint32_t)in[i] << 8 * i;
-        HLAC_UNROLL
-        for (int32_t i = 0; i < words; i++) {
-            uint32_t word = from[i];
-            HLAC_AT(hlac_u32, out, 0)[i] = carry | word << 8 << (8 * lead - 8);
-            carry = word >> (32 - 8 * lead);
+        for (hlac_u32 *to = HLAC_AT(hlac_u32, out, 0), *end = to + words; to != end; to++) {
+            uint32_t word = *from++;
+            *to = carry | word << 8 * lead;
+            carry = word >> 8 >> (24 - 8 * lead);
         }
         done = 4 * words;
     }
@@ -64,8 +66,9 @@ HLAC_INLINE void hlac_copy_bytes(uint8_t *restrict out, const uint8_t *restrict 
     for (; done < count; done++) out[done] = in[done];
 }
 
-/* Constant pitches let hosts vectorise, and let cores use immediate offsets. */
+/* Constant pitches let hosts vectorise. */
 #ifdef HLAC_WIDE
+/* clang-format off */
 #define HLAC_WITH_PITCH(pitch, call)                     \
     switch (pitch) {                                     \
     case 2: { const int32_t fixed = 2; call; break; }    \
@@ -76,39 +79,42 @@ HLAC_INLINE void hlac_copy_bytes(uint8_t *restrict out, const uint8_t *restrict 
     }
 #else
 #define HLAC_WITH_PITCH(pitch, call) { const int32_t fixed = pitch; call; }
+/* clang-format on */
 #endif
+
+static const uint8_t hlac_no_colour[4] = {0};
 
 /* Writes the channel at pixels x, x + step, ... of `row` to `out`, which is word-aligned. */
 HLAC_APART void hlac_sample(const hlac_sampler *sampler, int32_t format, const uint8_t *row,
                             int32_t x, int32_t step, int32_t count, uint8_t *out) {
     int32_t size = format == HLAC_RGB888 ? 3 : format > HLAC_MONO ? 2 : 1, pitch = size * step;
-    if (format == HLAC_MONO) {
-        uint8_t black = hlac_mix(sampler, 0, 0, 0), white = hlac_mix(sampler, 255, 0, 0);
-        for (int32_t i = 0; i < count; i++, x += step) {
-            out[i] = row[x >> 3] >> (x & 7) & 1 ? white : black;
-        }
-        return;
-    }
-    const uint8_t *in = row + size * x;
-    if (sampler->pick >= 0) {
+    const uint8_t *in = row + (format == HLAC_MONO ? 0 : size * x);
+    if (sampler->pick >= 0 && format != HLAC_MONO) {
         in += sampler->pick;
-        if (pitch == 1) hlac_copy_bytes(out, in, count);
-        else if (pitch == 2) hlac_pick_bytes(out, in, 2, count);
-        else if (pitch == 3) hlac_pick_bytes(out, in, 3, count);
-        else HLAC_WITH_PITCH(pitch, hlac_pick_bytes(out, in, fixed, count))
+        if (pitch == 1) {
+            hlac_copy_bytes(out, in, count);
+            return;
+        }
+        if (HLAC_ROOMY) {
+            int32_t done = pitch == 3 ? hlac_pick_fours(out, in, 3, count)
+                                      : hlac_pick_fours(out, in, pitch, count);
+            if (done == count) return;
+            out += done, in += done * pitch, count -= done;
+        }
+        HLAC_WITH_PITCH(pitch, hlac_pick_bytes(out, in, fixed, count))
     } else if (format == HLAC_RGB888) {
         HLAC_WITH_PITCH(pitch, hlac_mix_rgb888(sampler, out, in, fixed, count))
     } else if (format == HLAC_RGB565_LE || format == HLAC_RGB565_BE) {
         int32_t high = format == HLAC_RGB565_LE;
-        HLAC_WITH_PITCH(pitch, hlac_mix_rgb565(sampler, out, in + high, in + 1 - high, fixed, count))
-    } else if (format == HLAC_YUV422) {
-        const hlac_sampler local = *sampler;
-        for (int32_t i = 0; i < count; i++, x += step) {
-            const uint8_t *pair = row + 2 * (x & ~1);
-            out[i] = hlac_mix(&local, row[2 * x], pair[1], pair[3]);
-        }
+        HLAC_WITH_PITCH(pitch,
+                        hlac_mix_rgb565(sampler, out, in + high, in + 1 - high, fixed, count))
     } else {
-        for (int32_t i = 0; i < count; i++) out[i] = hlac_mix(sampler, in[i * step], 0, 0);
+        for (uint8_t *end = out + count; out != end; x += step) {
+            const uint8_t *pair = format == HLAC_YUV422 ? row + 2 * (x & ~1) : hlac_no_colour;
+            int32_t first =
+                format == HLAC_MONO ? 255 * (row[x >> 3] >> (x & 7) & 1) : row[size * x];
+            *out++ = hlac_mix(sampler, first, pair[1], pair[3]);
+        }
     }
 }
 

@@ -21,8 +21,8 @@ typedef struct {
     int32_t counts; /* @ 25 words a plane */
     int32_t raw;    /* @ low and high word of each output's accumulator */
     /* The plan. */
-    int32_t nodes_end;           /* @ */
-    int32_t meters, meter_count; /* @ hlac_meter */
+    int32_t nodes_end;            /* @ */
+    int32_t meters, meter_count;  /* @ hlac_meter */
     int32_t shrinks, plane_count; /* @ log2 of each plane's shrink */
     int32_t stats;                /* @ */
     int32_t work_end;             /* @ everything from `counts` to here starts a frame at zero */
@@ -43,12 +43,20 @@ typedef struct {
  *   ERODE       bits   square
  *   COUNT              displacement  @ counts    @ tally      interior pixels not yet counted
  */
-enum { HLAC_SAMPLE, HLAC_HALVE, HLAC_CONTRAST, HLAC_THRESHOLD, HLAC_DILATE, HLAC_ERODE, HLAC_COUNT };
+enum {
+    HLAC_SAMPLE,
+    HLAC_HALVE,
+    HLAC_CONTRAST,
+    HLAC_THRESHOLD,
+    HLAC_DILATE,
+    HLAC_ERODE,
+    HLAC_COUNT
+};
 
 typedef struct {
     int32_t kind;
-    int32_t parent; /* @, or 0 for the camera */
-    int32_t next;   /* @ the first node outside this one's subtree */
+    int32_t parent;       /* @, or 0 for the camera */
+    int32_t next;         /* @ the first node outside this one's subtree */
     int32_t shift, width; /* width = the frame's >> shift */
     /* A ring of rows. Rows of bits have pixel 0 in bit 0 and a zero word on either side.
      * CONTRAST keeps its input here, followed by its column sums. */

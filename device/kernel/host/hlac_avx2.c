@@ -10,7 +10,7 @@
 
 #define HLAC_TRAINING
 #define HLAC_WIDE
-#define HLAC_AVX2
+#define HLAC_X86
 #define hlac_run hlac_run_avx2
 #include "../hlac_kernel.c"
 
