@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from hlac_device import stages
 from hlac_device.plan import Plan
@@ -15,16 +15,17 @@ if TYPE_CHECKING:
 
 # Cortex-M4 instructions for each (row, pixel) that a stage gives out.
 _STAGE = {
-    stages.HALVE: (130, 6.0),
-    stages.CONTRAST: (170, 15.0),
-    stages.THRESHOLD: (90, 1.0),
-    stages.DILATE: (90, 0.6),
-    stages.ERODE: (90, 0.6),
-    stages.COUNT: (70, 0.2),
+    stages.HALVE: (150, 7.2),
+    stages.CONTRAST: (230, 16.0),
+    stages.THRESHOLD: (75, 0.93),
+    stages.DILATE: (95, 0.63),
+    stages.ERODE: (85, 0.63),
+    stages.COUNT: (45, 0.16),
 }
-_SAMPLE_ROW = 90
-_MIXED_SAMPLE = {formats.MONO: 10.0, formats.RGB888: 10.0, formats.GREY: 8.0}
-_BOUNDARY_PIXEL, _DENSE_WORD, _FOLD = 24.0, 350.0, 4000
+_RATIO_PIXEL = 3.0  # more, for relative contrast
+_AWKWARD_ROW = 90  # more, to binarise a dark plane or a ragged row
+_MIXED_PIXEL = {formats.RGB888: 11.5, formats.RGB565_LE: 20.0, formats.RGB565_BE: 20.0}
+_EDGE, _FOREGROUND_PIXEL, _DENSE_WORD, _FOLD = 36.0, 2.0, 320.0, 4800
 
 
 def state_bytes(planes: Sequence[Plane], meters: Sequence[Meter], fmt: int, width: int) -> int:
@@ -32,10 +33,22 @@ def state_bytes(planes: Sequence[Plane], meters: Sequence[Meter], fmt: int, widt
     return Plan(planes, meters, fmt, width).size
 
 
-def _sample(fmt: int, sampler: Sequence[int], step: int) -> float:
+def _sampling(fmt: int, sampler: Sequence[int], step: int) -> tuple[float, float]:
     if sampler[4] < 0 or fmt == formats.MONO:
-        return _MIXED_SAMPLE.get(fmt, 20.0)
-    return 0.0 if fmt == formats.GREY and step == 1 else 2.6
+        return 110, _MIXED_PIXEL.get(fmt, 27.0)
+    if fmt == formats.GREY and step == 1:
+        return 60, 0.0
+    return 110, 2.5 if fmt == formats.RGB888 and step == 1 else 3.5
+
+
+def _stage_cost(key: Sequence[Any], fmt: int, width: int) -> float:
+    kind, shift = key[:2]
+    row, pixel = _STAGE.get(kind) or _sampling(fmt, key[2], 1 << shift)
+    if kind == stages.CONTRAST:
+        pixel += _RATIO_PIXEL * key[3]
+    if kind == stages.THRESHOLD and (key[2] or width >> shift & 7):
+        row += _AWKWARD_ROW
+    return float(row + pixel * (width >> shift))
 
 
 def counting_cost(plane: Plane, counts: Sequence[float], width: int, height: int) -> float:
@@ -44,7 +57,7 @@ def counting_cost(plane: Plane, counts: Sequence[float], width: int, height: int
     edges = 2 * counts[0] - counts[1] - counts[3]
     if plane.displacement > 1:
         return _DENSE_WORD * min(words, counts[0] / 32 + edges / (2 * plane.displacement))
-    return _FOLD + min(_DENSE_WORD * words, _BOUNDARY_PIXEL * 2 * edges + counts[0] * 1.5)
+    return _FOLD + min(_DENSE_WORD * words, _EDGE * edges + _FOREGROUND_PIXEL * counts[0])
 
 
 def estimate(
@@ -61,12 +74,11 @@ def estimate(
     """
     total = sum(counting_cost(p, x, width, height) for p, x in zip(planes, counts, strict=True))
     for stage in stages.tree(planes, fmt):
-        kind, shift = stage.key[:2]
-        row, pixel = _STAGE.get(kind) or (_SAMPLE_ROW, _sample(fmt, stage.key[2], 1 << shift))
-        total += (height >> shift) * (row + pixel * (width >> shift))
+        total += (height >> stage.key[1]) * _stage_cost(stage.key, fmt, width)
     for meter in meters:
-        pixel = _sample(fmt, stages.sampler(fmt, meter.channel), 2) + (8 if meter.depth else 3)
-        total += height / meter.step * (140 + pixel * width / meter.step) + 8000 * meter.depth
+        row, pixel = _sampling(fmt, stages.sampler(fmt, meter.channel), 2)
+        pixel += 8.5 if meter.depth else 2.5
+        total += height / meter.step * (row + pixel * width / meter.step) + 4000 * meter.depth
     return total / (width * height)
 
 
