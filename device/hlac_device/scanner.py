@@ -98,7 +98,7 @@ class Scanner:
         return self._decide()
 
     def send(self, operation: int, buffer: "Buffer", rows: int, offset: int, y: int) -> None:
-        """Check rows that start at row `y` of the frame, and give the kernel those in the region."""
+        """Check rows that start at row `y`, and give the kernel those in the region."""
         stride = self._stride
         if y < 0:
             raise HlacError("call begin() before each frame")

@@ -17,7 +17,7 @@ _WORDS, _BYTES = ffi.typeof("int32_t[]"), ffi.typeof("uint8_t[]")
 
 
 def kernel(program: str = "counter") -> Kernel:
-    """`run(state, operation, data, rows)` of a program or one of `BUILDS`. Other threads run while it works."""
+    """A program, or one of `BUILDS`, as `run(state, operation, data, rows)`. It frees the GIL."""
     entry, pointer = _ENTRIES[program], ffi.from_buffer
 
     def run(state: object, operation: int, data: object, rows: int) -> Any:

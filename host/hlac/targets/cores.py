@@ -27,8 +27,8 @@ _MACHINES = {
     "rv32": (unicorn.UC_ARCH_RISCV, unicorn.UC_MODE_RISCV32, riscv.UC_CPU_RISCV32_SIFIVE_E31),
 }
 # Four arguments, the stack pointer and the return address.
-_ARM_REGISTERS = [getattr(arm, f"UC_ARM_REG_{name}") for name in "R0 R1 R2 R3 SP LR".split()]
-_RISCV_REGISTERS = [getattr(riscv, f"UC_RISCV_REG_{name}") for name in "A0 A1 A2 A3 SP RA".split()]
+_ARM_REGISTERS = [getattr(arm, f"UC_ARM_REG_{r}") for r in ("R0", "R1", "R2", "R3", "SP", "LR")]
+_RV_REGISTERS = [getattr(riscv, f"UC_RISCV_REG_{r}") for r in ("A0", "A1", "A2", "A3", "SP", "RA")]
 
 
 def machine_code(core: str, program: str = "counter") -> bytes:
@@ -60,7 +60,7 @@ class Core:
         words = memoryview(state).cast("B")
         self._place(STATE, words, unicorn.UC_PROT_READ | unicorn.UC_PROT_WRITE)
         self._place(DATA, memoryview(data), unicorn.UC_PROT_READ)
-        registers = _ARM_REGISTERS if self._thumb else _RISCV_REGISTERS
+        registers = _ARM_REGISTERS if self._thumb else _RV_REGISTERS
         values = STATE, operation, DATA, rows, STACK + _STACK_BYTES, _RETURN | self._thumb
         for register, value in zip(registers, values, strict=True):
             self.machine.reg_write(register, value & 0xFFFFFFFF)

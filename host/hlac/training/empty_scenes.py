@@ -17,7 +17,9 @@ def _background(image: np.ndarray) -> np.ndarray:
     samples = np.atleast_3d(np.asarray(small))
     padded = np.pad(samples, ((4, 4), (4, 4), (0, 0)), mode="symmetric")
     windows = np.lib.stride_tricks.sliding_window_view(padded, (12, 12), (0, 1))[::4, ::4]
-    cells = np.median(windows, axis=(3, 4)).astype(np.uint8).reshape(rows, columns, *image.shape[2:])
+    cells = (
+        np.median(windows, axis=(3, 4)).astype(np.uint8).reshape(rows, columns, *image.shape[2:])
+    )
     return np.asarray(Image.fromarray(cells).resize((width, height), Image.Resampling.BILINEAR))
 
 

@@ -62,7 +62,7 @@ def _signals(design: Design, frames: Iterable[Frame]) -> Table:
 
 
 def _candidates(familiar: Table, live: Sequence[int]) -> Table:
-    """Gains, a row a guard: each signal, each ratio of two, and each less what two others predict."""
+    """Gains, a row a guard: each signal, each ratio of two, and each less what others predict."""
     unit = np.eye(familiar.shape[1])
     rows = [unit[i] for i in live] + [unit[i] - unit[j] for i, j in combinations(live, 2)]
     covariance = np.cov(familiar.T, bias=True) + unit * _LEAST_DEVIATION**2
@@ -70,7 +70,7 @@ def _candidates(familiar: Table, live: Sequence[int]) -> Table:
         residual, given = covariance, []
         for _ in range(min(2, len(live) - 1)):
             others = [other for other in live if other != signal and other not in given]
-            best = max(others, key=lambda k, r=residual: r[signal, k] ** 2 / r[k, k])  # type: ignore[misc]
+            best = others[np.argmax(residual[signal, others] ** 2 / residual[others, others])]
             residual = residual - np.outer(residual[best], residual[best]) / residual[best, best]
             given.append(best)
             slopes = np.linalg.solve(covariance[np.ix_(given, given)], covariance[given, signal])

@@ -10,7 +10,7 @@ Ints = NDArray[np.int64]
 
 
 def components(rows: NDArray[np.uint8], fmt: int, width: int) -> Ints:
-    """The three components of each pixel, shaped (height, width, 3), from one row of bytes a row."""
+    """The three components of each pixel, shaped (height, width, 3), from rows of bytes."""
     data = rows.astype(np.int64)
     x = np.arange(width)
     if fmt == formats.RGB888:

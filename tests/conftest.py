@@ -1,0 +1,18 @@
+import os
+import platform
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """Every target runs on x86-64, so in CI a skip there means that something went unproven."""
+    report = yield
+    if report.skipped and os.environ.get("CI") and platform.machine() in ("x86_64", "AMD64"):
+        report.outcome = "failed"
+        report.longrepr = f"skipped in CI on x86-64: {report.longrepr}"
+    return report
