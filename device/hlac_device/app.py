@@ -1,0 +1,135 @@
+"""The loop on a board: open the camera as the slot's settings say, and read frame after frame."""
+
+import json
+import time
+
+import hlac_device
+from hlac_spec.errors import HlacError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from hlac_device.camera import Camera
+
+_PAUSE_MS = 100  # after a failed capture, so that a dead camera does not flood the port
+_RETRY_MS = 1000  # after the camera would not open
+_FAILURES_BEFORE_REOPENING = 10
+
+_started: "list[Installed]" = []
+
+
+class Totals:
+    """A conveyor's `outputs` so far, over `rows` rows. Each of the `gaps` may have lost objects."""
+
+    unfamiliar = False
+
+    def __init__(self, outputs: "dict[str, Any]", rows: int, gaps: int) -> None:
+        self.outputs, self.rows, self.gaps = outputs, rows, gaps
+
+    def report(self) -> "dict[str, Any]":
+        return {"outputs": self.outputs, "rows": self.rows, "gaps": self.gaps}
+
+
+class Installed:
+    """The model in a slot, and its camera."""
+
+    def __init__(self, folder: str) -> None:
+        with open(folder + "/settings.json") as text:
+            settings = json.load(text)
+        with open(folder + "/model.hlac", "rb") as file:
+            self._model = file.read()
+        self._settings, self._paced = settings["camera"], settings["paced"]
+        self._is_conveyor = settings["conveyor"]
+        self.camera: "Camera | None" = None
+        self._reader: "Any" = None
+        self._rows = self._gaps = 0
+
+    def open(self) -> "Camera":
+        camera: "Camera" = __import__("hlac_adapter").open_camera(self._settings)
+        try:
+            if self._reader is None:
+                self._prepare(camera)
+        except BaseException:
+            camera.close()
+            raise
+        self.camera, self._settings = camera, camera.settings
+        return camera
+
+    def _prepare(self, camera: "Camera") -> None:
+        width, fmt, stride = camera.width, camera.format, camera.stride
+        if self._paced:
+            from hlac_device.pace import slowest_row_us
+
+            camera.slow_to(slowest_row_us(self._model, camera))
+        self._is_conveyor = self._is_conveyor and camera.continuous
+        if self._is_conveyor:
+            from hlac_device.conveyor import Conveyor
+
+            self._reader = Conveyor(self._model, width, fmt, stride)
+        else:
+            self._reader = hlac_device.load(self._model, width, camera.height, fmt, stride)
+
+    def read(self) -> "Any":
+        """The next frame's result; None for a first frame that only served to set the levels."""
+        camera = self.camera or self.open()
+        if not self._is_conveyor:
+            return camera.read(self._reader)
+        self._gaps += 1  # unless the whole frame arrives
+        camera.deliver(self._reader.feed)
+        self._gaps -= 1
+        self._rows += camera.height
+        return Totals(self._reader.totals(), self._rows, self._gaps)
+
+    def close(self) -> None:
+        camera, self.camera = self.camera, None
+        if camera:
+            camera.close()
+
+
+def _say(frame: int, report: "dict[str, Any]") -> None:
+    report["frame"] = frame
+    print(json.dumps(report))
+
+
+def results(folder: str, echo: bool = False) -> "Iterator[Any]":
+    """Each frame's result, printed too if `echo`. A failure is printed, and the loop goes on."""
+    # MicroPython does not close a generator that a loop was broken out of.
+    while _started:
+        _started.pop().close()
+    installed = Installed(folder)
+    _started.append(installed)
+    frame = failures = 0
+    last = time.ticks_us()
+    try:
+        while True:
+            try:
+                if failures >= _FAILURES_BEFORE_REOPENING:
+                    failures = 0
+                    installed.close()
+                if not installed.camera:
+                    installed.open()
+                    last = time.ticks_us()
+                result = installed.read()
+                failures = 0
+            except Exception as error:  # drivers raise all sorts
+                result = None
+                failures += 1
+                _say(frame, {"error": str(error) if isinstance(error, HlacError) else repr(error)})
+                time.sleep_ms(_PAUSE_MS if installed.camera else _RETRY_MS)
+            before, last = last, time.ticks_us()
+            if result is not None:
+                if echo:
+                    report = result.report()
+                    report["us"] = time.ticks_diff(last, before)
+                    _say(frame, report)
+                yield result
+            frame += bool(installed.camera)
+    finally:
+        installed.close()
+
+
+def run(folder: str) -> None:
+    for _ in results(folder, True):
+        pass

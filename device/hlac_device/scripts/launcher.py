@@ -1,0 +1,68 @@
+"""Installed once as `hlac_board.py`, and never rewritten: it starts the newest whole slot.
+
+Launchers already on boards fix two things for good: the format of a slot's manifest, and that the
+slot has `hlac_device.app` with `run(folder)` and `results(folder, **options)`.
+"""
+
+import json
+import os
+import sys
+from binascii import crc32
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+SLOTS = ("hlac_a", "hlac_b")
+HOME = os.getcwd().rstrip("/") + "/"
+
+
+def checksum(path: str) -> "int | None":
+    """A file's CRC-32, or None if it cannot be read."""
+    value = 0
+    try:
+        with open(path, "rb") as file:
+            while block := file.read(512):
+                value = crc32(block, value)
+    except OSError:
+        return None
+    return value
+
+
+def generation(slot: str) -> int:
+    """Higher for a later installation; 0 unless the manifest and all that it lists are whole."""
+    try:
+        with open(HOME + slot + "/manifest.txt", "rb") as file:
+            seal, body = file.readline(), file.read()
+        if int(seal.decode(), 16) != crc32(body):
+            return 0
+        manifest = json.loads(body)
+    except (OSError, ValueError):
+        return 0
+    whole = all(checksum(HOME + slot + "/" + n) == v for n, v in manifest["files"].items())
+    return int(manifest["generation"]) if whole else 0
+
+
+def _start() -> "tuple[Any, str]":
+    newest, slot = max((generation(slot), slot) for slot in SLOTS)
+    if not newest:
+        raise OSError("no whole model is installed: run `hlac flash MODEL`")
+    if HOME + slot not in sys.path:
+        sys.path.insert(0, HOME + slot)
+    from hlac_device import app
+
+    return app, HOME + slot
+
+
+def results(**options: "Any") -> "Iterator[Any]":
+    """A result for each frame, for ever."""
+    app, folder = _start()
+    stream: "Iterator[Any]" = app.results(folder, **options)
+    return stream
+
+
+def run() -> None:
+    """Print a line of JSON for each frame, for ever."""
+    app, folder = _start()
+    app.run(folder)

@@ -1,0 +1,32 @@
+"""Models made by hand, whose answers on drawn squares are known without running anything."""
+
+import numpy as np
+
+from hlac_spec import model
+from hlac_spec.design import Design, Output, encode
+from hlac_spec.masks import EULER_WEIGHTS
+from hlac_spec.planes import plain_plane
+
+SIZE = 64, 48
+
+
+def squares(count, size=SIZE):
+    """`count` separate bright squares, up to 20, on a dark ground."""
+    image = np.full(size[::-1], 30, np.uint8)
+    for index in range(count):
+        top, left = 3 + 11 * (index // 5), 3 + 12 * (index % 5)
+        image[top : top + 6, left : left + 6] = 220
+    return image
+
+
+def square_counter(name="squares", times=1, **changes):
+    """Gives `times` the number of objects without holes."""
+    fields = {
+        "task": model.COUNT,
+        "names": [name],
+        "planes": [plain_plane()],
+        "outputs": [Output([[times * weight for weight in EULER_WEIGHTS]], [0], 0)],
+        "max_width": SIZE[0],
+        "height": SIZE[1],
+    }
+    return encode(Design(**fields | changes))
