@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 __all__ = ["Dataset", "load_dataset"]
 
 
-def __getattr__(name: str) -> Any:  # noqa: ANN401
+def __getattr__(name: str) -> Any:
     if name in __all__:
         return getattr(import_module("hlac.data.dataset"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

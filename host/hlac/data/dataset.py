@@ -18,9 +18,10 @@ from hlac.data.labels import CLASSIFY, COUNT, TASKS, Entry, Labels, spellings
 from hlac.data.limits import FRAME_WIDTH
 from hlac.data.problems import plural, quoted, some
 from hlac.data.readers.json_files import read_json
-from hlac.data.source import Source, fold
+from hlac.data.source import Source
 from hlac.data.splits import choose_split
 from hlac.data.store import ImageStore, Progress
+from hlac.data.text import fold
 from hlac.data.tones import Tones
 from hlac_spec.errors import HlacError
 
@@ -144,7 +145,8 @@ def load_dataset(
 
     sizes = _measure_images(source, labels.entries)
     entries = [entry for entry in labels.entries if entry.path in sizes]
-    if scale is None and (scale := choose_scale(sizes.values(), max_width)) != (1, 1):
+    scale = scale or choose_scale(sizes.values(), max_width)
+    if training and scale[0] < scale[1]:
         source.notices.append(f"Images are reduced to {scale[0] / scale[1]:.1%} of their size.")
     dots = None
     if labels.task == COUNT and any(entry.marks is not None for entry in entries):

@@ -18,7 +18,7 @@ FilePath = str | os.PathLike[str]
 Size = tuple[int, int]
 
 _FORMATS = ("PNG", "JPEG", "BMP", "PPM", "GIF", "TIFF", "WEBP", "AVIF")
-_ORIENTATION = 0x0112
+_BITS, _ORIENTATION, _PLANAR = 258, 274, 284  # TIFF and EXIF tags
 _TOO_LARGE = (
     f"the image is too large: the limits are {MAX_IMAGE_PIXELS // 10**6} megapixels "
     f"and {MAX_IMAGE_SIDE} pixels a side"
@@ -53,6 +53,8 @@ def _opened(path: FilePath) -> Iterator[ImageFile.ImageFile]:
             if image.width * image.height > MAX_IMAGE_PIXELS or max(image.size) > MAX_IMAGE_SIDE:
                 raise Image.DecompressionBombError
             yield image
+    except ImageError:
+        raise
     except Image.DecompressionBombError as error:
         raise ImageTooLargeError(path, _TOO_LARGE) from error
     except UnidentifiedImageError as error:
@@ -78,7 +80,7 @@ def upright_size(path: FilePath) -> Size:
         return (image.height, image.width) if _is_sideways(image) else image.size
 
 
-def _raw_mode(args: Any) -> str:  # noqa: ANN401
+def _raw_mode(args: Any) -> str:
     return str(args[0] if isinstance(args, tuple) else args)
 
 
@@ -115,9 +117,24 @@ def _samples(image: Image.Image) -> tuple[NDArray[Any], NDArray[np.uint8] | None
     return np.asarray(image.convert(mode)), None if alpha.min() == 255 else alpha
 
 
+def _check_tiff(path: FilePath, image: Any) -> None:
+    """Refuse the TIFFs that Pillow would read wrongly or in part, without a word."""
+    tags = image.tag_v2
+    if tags.get(_PLANAR) == 2 and image.mode.startswith("RGB") and max(tags[_BITS]) > 8:
+        raise ImageError(path, "16-bit colour in separate planes cannot be read: save it as PNG")
+    if image.is_animated:
+        size = image.size
+        image.seek(1)
+        if image.size == size:  # a smaller page is only a preview
+            raise ImageError(path, "this is a stack of images: save each in a file of its own")
+        image.seek(0)
+
+
 def decode(path: FilePath, scale: tuple[int, int] = (1, 1)) -> Decoded:
     """The first picture in a file. A JPEG may come reduced, but never by more than `scale`."""
     with _opened(path) as image:
+        if image.format == "TIFF":
+            _check_tiff(path, image)
         size = image.size
         extent = float(size[0]), float(size[1])
         wanted = -(-size[0] * scale[0] // scale[1]), -(-size[1] * scale[0] // scale[1])

@@ -1,12 +1,13 @@
 """Telling which form a dataset's labels take, and reading them."""
 
 import os
+import re
 from pathlib import Path
 
 from hlac.data.folders import is_image
 from hlac.data.labels import COUNT, MEASURE, Labels, counted
 from hlac.data.problems import some
-from hlac.data.readers.class_folders import read_class_folders
+from hlac.data.readers.class_folders import has_class_folders, read_class_folders
 from hlac.data.readers.coco import coco_entries, is_coco
 from hlac.data.readers.dots_csv import attach_dots, holds_dots, labels_from_dots, read_dots
 from hlac.data.readers.json_files import read_json
@@ -15,7 +16,8 @@ from hlac.data.readers.labels_csv import read_labels
 from hlac.data.readers.rows import open_table
 from hlac.data.readers.voc import read_voc
 from hlac.data.readers.yolo import read_yolo
-from hlac.data.source import Source, fold
+from hlac.data.source import Source
+from hlac.data.text import fold, read_text
 from hlac_spec.errors import HlacError
 
 CAMERA_FILE = "camera.json"
@@ -50,6 +52,14 @@ def _from_json(source: Source, paths: list[Path]) -> Labels | None:
     return counted([entry for entries in found for entry in entries]) if found else None
 
 
+def _is_about_images(source: Source, path: Path) -> bool:
+    try:
+        cells = re.split(r'[\t;,|"\r\n]', read_text(path)[:10_000])
+    except HlacError:
+        return False
+    return any(source.names_image(cell) for cell in cells)
+
+
 def _only_table(source: Source, tables: list[Path]) -> Path:
     if len(tables) > 1:
         listed = some(map(source.name, tables))
@@ -70,6 +80,8 @@ def _from_folder(source: Source, task: str | None) -> Labels | None:
         return labels
     tables = [path for path in source.with_suffix(".csv", ".tsv") if fold(path.stem) != "split"]
     tables += filter(None, [source.at_root("labels.txt")])
+    if has_class_folders(source):  # which a spreadsheet about something else must not hide
+        tables = [path for path in tables if _is_about_images(source, path)]
     if tables := [path for path in tables if fold(path.stem) != "dots"] or tables:
         return _from_table(source, _only_table(source, tables), task)
     labels = read_class_folders(source, task)

@@ -1,21 +1,26 @@
 """Listing a folder without the files that operating systems and editors leave in it."""
 
 import os
+import re
 from pathlib import Path, PurePath
 
 from hlac.data.limits import MAX_FOLDER_ENTRIES
 from hlac_spec.errors import HlacError
 
 # HEIC is listed so that a phone's photos get a message and are not passed over.
-IMAGE_SUFFIXES = frozenset(
-    ".png .jpg .jpeg .jpe .jfif .bmp .tif .tiff .webp .avif .gif .pgm .pbm .ppm .pnm "  # noqa: SIM905
-    ".heic .heif".split()
-)
-_STRAY_NAMES = {"__macosx", "__pycache__", "@eadir", "$recycle.bin", "system volume information"}
+_IMAGE_SUFFIX = re.compile(r"\.(png|jpe?g|jfif|bmp|tiff?|webp|avif|gif|p[bgpn]m|hei[cf])")
+_STRAY_NAMES = {
+    "__macosx",
+    "__pycache__",
+    "@eadir",
+    "lost+found",
+    "$recycle.bin",
+    "system volume information",
+}
 
 
 def is_image(path: PurePath) -> bool:
-    return path.suffix.lower() in IMAGE_SUFFIXES
+    return bool(_IMAGE_SUFFIX.fullmatch(path.suffix.lower()))
 
 
 def _is_stray(name: str) -> bool:

@@ -39,7 +39,10 @@ def _is_grey(pixels: Pixels) -> bool:
 def _resized(pixels: Pixels, size: Size, extent: tuple[float, float]) -> Pixels:
     if size[0] * size[1] > MAX_PIXELS:
         raise HlacError(f"a frame of {size[0]}x{size[1]} pixels is too large")
-    return np.asarray(Image.fromarray(pixels).resize(size, Image.Resampling.BOX, (0, 0, *extent)))
+    # Whole blocks are averaged as a sensor bins them. Uneven boxes would make edges jitter.
+    is_whole = extent[0] % size[0] == 0 and extent[1] % size[1] == 0
+    method = Image.Resampling.BOX if is_whole else Image.Resampling.HAMMING
+    return np.asarray(Image.fromarray(pixels).resize(size, method, (0, 0, *extent)))
 
 
 def reduce_image(image: ArrayLike, scale: tuple[int, int]) -> Pixels:
@@ -50,7 +53,7 @@ def reduce_image(image: ArrayLike, scale: tuple[int, int]) -> Pixels:
 
 
 def develop(decoded: Decoded, scale: tuple[int, int], tones: Tones) -> Pixels:
-    """The 8-bit picture in `decoded`, reduced by area averaging, and grey if it has no colour."""
+    """The 8-bit picture in `decoded`, at `scale`, and grey if it has no colour."""
     pixels = flatten(decoded.samples, decoded.alpha, tones)
     if scale[0] != scale[1]:
         pixels = _resized(pixels, scaled_size(decoded.size, scale), decoded.extent)

@@ -1,7 +1,6 @@
 """What every label reader produces, whatever the format."""
 
 import math
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hlac.data.problems import quoted
-from hlac.data.source import fold
+from hlac.data.text import fold, tidy
 from hlac_spec.errors import HlacError
 
 COUNT, MEASURE, CLASSIFY = TASKS = "count", "measure", "classify"
@@ -44,10 +43,6 @@ class Labels:
     task: str
     entries: list[Entry]
     names: list[str] = field(default_factory=list)  # of the outputs
-
-
-def tidy(name: object) -> str:
-    return unicodedata.normalize("NFC", " ".join(str(name).split()))
 
 
 def spellings(names: Iterable[str]) -> dict[str, str]:

@@ -41,31 +41,35 @@ def is_quantity(cell: str) -> bool:
     return is_number(cell) or bool(_WITH_UNIT.fullmatch(unicodedata.normalize("NFKC", cell)))
 
 
-class NumberColumn:
-    """Reads one column's cells. The others settle whether `1,234` is about one or a thousand."""
+class NumberReader:
+    """Reads a table's numbers, whose other cells settle whether `1,234` is 1.234 or 1234."""
 
-    def __init__(self, cells: Iterable[str], delimiter: str) -> None:
-        self._readings = {cell: _readings(cell) for cell in set(cells)}
-        numbers = [readings for readings in self._readings.values() if readings]
-        marks = {mark for readings in numbers if len(readings) == 1 for mark in readings}
-        self._mark = marks.pop() if len(marks) == 1 else None
-        self._delimiter = delimiter if self._mark is None and not marks else None
-        self._has_whole = any(readings.get(".") == readings.get(",") for readings in numbers)
+    def __init__(self, columns: Iterable[Iterable[str]], delimiter: str) -> None:
+        self._delimiter = delimiter
+        self._readings: dict[str, dict[str, float]] = {}
+        self._beside_whole_numbers: set[str] = set()
+        for cells in map(set, columns):
+            readings = {cell: _readings(cell) for cell in cells}
+            self._readings |= readings
+            if any(own and own.get(".") == own.get(",") for own in readings.values()):
+                self._beside_whole_numbers |= cells
+        self._marks = {mark for own in self._readings.values() if len(own) == 1 for mark in own}
 
-    def _usual_mark(self, cell: str) -> str | None:
-        if self._delimiter == ",":
-            return "." if "." in cell else None
+    def _decimal_mark(self, cell: str) -> str | None:
+        if self._marks:
+            return next(iter(self._marks)) if len(self._marks) == 1 else None
         usual = "," if self._delimiter == ";" else "."
-        return usual if self._delimiter and usual in cell and not self._has_whole else None
+        may_be_grouped = self._delimiter != "," and cell in self._beside_whole_numbers
+        return usual if usual in cell and not may_be_grouped else None
 
     def value(self, cell: str) -> float:
         readings = self._readings[cell]
         if not readings:
-            raise HlacError(f"{quoted(cell)} is not a number")
+            raise HlacError(f"{quoted(cell)} is not a number" if cell else "a number is missing")
         values = sorted(set(readings.values()), key=abs)
         if len(values) == 1:
             return values[0] + 0.0  # never -0.0
-        if mark := self._mark or self._usual_mark(cell):
+        if mark := self._decimal_mark(cell):
             return readings[mark]
         raise HlacError(
             f"{quoted(cell)} may be {values[0]:g} or {values[1]:.0f}: "

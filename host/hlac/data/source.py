@@ -2,7 +2,6 @@
 
 import os
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,18 +11,14 @@ from pathlib import Path, PurePosixPath
 from hlac.data.folders import is_image, walk
 from hlac.data.limits import MAX_IMAGES
 from hlac.data.problems import Problems, quoted, some
+from hlac.data.text import fold
 from hlac_spec.errors import HlacError
 
 IMAGE_FOLDERS = frozenset({"images", "jpegimages"})
 
 
-def fold(text: str) -> str:
-    """`text` without letter case, and alike however the system composes accents."""
-    return unicodedata.normalize("NFC", text).casefold()
-
-
 def _as_path(name: str) -> PurePosixPath:
-    return PurePosixPath(name.replace("\\", "/"))
+    return PurePosixPath(name.strip().replace("\\", "/"))
 
 
 def _loose(stem: str) -> str:

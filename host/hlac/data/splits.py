@@ -5,7 +5,8 @@ import re
 from hlac.data.labels import Entry
 from hlac.data.problems import quoted, some
 from hlac.data.readers.rows import SPLIT_HEADINGS, image_rows, open_table
-from hlac.data.source import Source, fold
+from hlac.data.source import Source
+from hlac.data.text import fold
 from hlac_spec.errors import HlacError
 
 SPLIT_FOLDERS = {

@@ -3,22 +3,24 @@
 import csv
 import io
 import re
-import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from enum import IntEnum
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from hlac.data.folders import is_image
+from hlac.data.limits import MAX_CELLS, MAX_COLUMNS
 from hlac.data.numbers import is_number
-from hlac.data.text import read_text
+from hlac.data.text import fold, read_text, tidy
 from hlac_spec.errors import HlacError
+
+NameTest = Callable[[str], bool]
 
 _DELIMITERS = "\t;,| "
 _HEADER_WITHIN_ROWS = 100
 _FILE_HEADING = re.compile(r"(file|image|img|picture|photo|frame)(file)?(name|path|id)?|path|name")
-_INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\u2060\x1a]")
 
 
 class Row(NamedTuple):
@@ -28,7 +30,7 @@ class Row(NamedTuple):
 
 def heading_key(heading: str) -> str:
     """A heading without the case, spaces and punctuation that do not change its meaning."""
-    return re.sub(r"[\W_]", "", heading.casefold())
+    return re.sub(r"[\W_]", "", fold(heading))
 
 
 @dataclass(frozen=True)
@@ -61,22 +63,44 @@ def _rows(text: str, delimiter: str) -> Iterator[Row]:
         raise HlacError(f"line {line} is not CSV: is a quotation mark left open?") from error
 
 
-def _headers(rows: list[Row], names_image: Callable[[str], bool]) -> Iterator[tuple[int, Row, int]]:
-    """Each row that may be the header: how doubtful it is, the row, and its file column."""
-    for row, below in pairwise([*rows, Row(0, [])]):
-        if sum(map(bool, row.cells)) < 2:
+class _Doubt(IntEnum):
+    """Why a row may be the header, from the best reason to the worst."""
+
+    KNOWN_HEADING_ABOVE_IMAGE = 0
+    KNOWN_HEADING_ABOVE_UNITS = 1
+    WORDS_ABOVE_IMAGE = 2
+    KNOWN_HEADING = 3
+    WORDS_ABOVE_NUMBER = 4  # which may be an image's name, or only a count
+
+
+def _doubt(cell: str, below: list[str], is_worded: bool, names_image: NameTest) -> _Doubt | None:
+    images_below = [names_image(name) for name in below]
+    if _FILE_HEADING.fullmatch(heading_key(cell)) and not names_image(cell):
+        return _Doubt(images_below.index(True)) if any(images_below) else _Doubt.KNOWN_HEADING
+    if is_worded and any(images_below[:1]):
+        return _Doubt.WORDS_ABOVE_NUMBER if is_number(below[0]) else _Doubt.WORDS_ABOVE_IMAGE
+    return None
+
+
+def _headers(rows: list[Row], names_image: NameTest) -> Iterator[tuple[_Doubt, Row, int]]:
+    """Each row above the data that may be the header, with the column that would name files."""
+    data_start = len(rows)
+    for index, row in enumerate(rows):
+        cells = row.cells[:MAX_COLUMNS]
+        if index >= data_start or sum(map(bool, cells)) < 2:
             continue
-        for column, cell in enumerate(row.cells[:1000]):
-            is_above_image = column < len(below.cells) and names_image(below.cells[column])
-            if _FILE_HEADING.fullmatch(heading_key(cell)) and not names_image(cell):
-                yield 0 if is_above_image else 2, row, column
-            elif is_above_image and not any(is_number(c) or names_image(c) for c in row.cells):
-                yield 1 + is_number(below.cells[column]) * 2, row, column
+        is_worded = not any(is_number(cell) or names_image(cell) for cell in cells)
+        for column, cell in enumerate(cells):
+            below = ["".join(r.cells[column : column + 1]) for r in rows[index + 1 : index + 3]]
+            if (doubt := _doubt(cell, below, is_worded, names_image)) is not None:
+                yield doubt, row, column
+                if doubt < _Doubt.KNOWN_HEADING:
+                    data_start = min(data_start, index + 2)
 
 
 def _unstyled(headings: list[str], file_column: int) -> list[str]:
     """`File,Seeds` and `FILE,SEEDS` mean `file,seeds`; in `file,RBC` the capitals are meant."""
-    headings = [" ".join(heading.split()) for heading in headings]
+    headings = [tidy(heading) for heading in headings]
     for style in (str.upper, str.title, str.capitalize):
         if headings[file_column] and all(heading == style(heading) for heading in headings):
             return [heading.lower() for heading in headings]
@@ -87,9 +111,9 @@ def _has_image_suffix(cell: str) -> bool:
     return is_image(Path(cell))
 
 
-def read_table(path: Path, names_image: Callable[[str], bool] = _has_image_suffix) -> Table:
+def read_table(path: Path, names_image: NameTest = _has_image_suffix) -> Table:
     """The table in `path`. `names_image` helps to find a header worded in any language."""
-    text = unicodedata.normalize("NFC", _INVISIBLE.sub("", read_text(path)))
+    text = read_text(path)
     candidates = []
     for delimiter in _DELIMITERS:
         top = list(islice(_rows(text[: csv.field_size_limit()], delimiter), _HEADER_WITHIN_ROWS))
@@ -101,8 +125,10 @@ def read_table(path: Path, names_image: Callable[[str], bool] = _has_image_suffi
     _, header, file_column, delimiter = min(candidates, key=lambda c: (c[3] == " ", c[0]))
     width = max(column for column, cell in enumerate(header.cells) if cell) + 1
     width = max(width, file_column + 1)
-    if width > 1000:
-        raise HlacError("the table has more than 1,000 columns, the limit")
+    if width > MAX_COLUMNS:
+        raise HlacError(f"the table has more than {MAX_COLUMNS:,} columns, the limit")
+    if max(text.count("\n"), text.count("\r")) * width > MAX_CELLS:
+        raise HlacError(f"the table has more than {MAX_CELLS:,} cells, the limit")
     rows = [
         Row(line, cells + [""] * (width - len(cells)))
         for line, cells in _rows(text, delimiter)

@@ -1,15 +1,28 @@
-"""Reading a label file's bytes and text."""
+"""Reading a label file's text, and comparing the names in it."""
 
+import re
+import unicodedata
 from pathlib import Path
 
-import charset_normalizer
+import ftfy
 
 from hlac.data.limits import MAX_LABEL_FILE_BYTES
 from hlac_spec.errors import HlacError
 
+_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\u200b\u200e\u200f\u2060\ufeff]")
 
-def read_bytes(path: Path) -> bytes:
-    """The file's contents. Like `read_text`, it leaves naming the file to the caller."""
+
+def tidy(name: object) -> str:
+    """`name` as it looks: without control characters or extra spaces, and with accents composed."""
+    return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", str(name)).split()))
+
+
+def fold(name: str) -> str:
+    """What is left of `name` for comparing, once letter case and width are gone too."""
+    return unicodedata.normalize("NFKC", tidy(name)).casefold()
+
+
+def _read_bytes(path: Path) -> bytes:
     try:
         if path.stat().st_size > MAX_LABEL_FILE_BYTES:
             raise HlacError(f"a label file may hold {MAX_LABEL_FILE_BYTES >> 20} MB at most")
@@ -19,8 +32,13 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    """The file's text, in whatever encoding it was saved."""
-    match = charset_normalizer.from_bytes(read_bytes(path)).best()
-    if match is None:
-        raise HlacError("this is not a text file")
-    return str(match)
+    """The file's text, saved as UTF-8, UTF-16, Windows-1252 or Mac Roman.
+
+    Statistical detectors know more encodings, but misread short files, valid UTF-8 included.
+    Errors leave naming the file to the caller.
+    """
+    try:
+        text, _ = ftfy.guess_bytes(_read_bytes(path))
+    except UnicodeDecodeError as error:
+        raise HlacError("the text is damaged or cut short") from error
+    return _INVISIBLE.sub("", text)

@@ -6,6 +6,10 @@ from typing import Any, NamedTuple, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
+from hlac_spec.errors import HlacError
+
+_VALID = {"bit_depth": range(8, 33), "backdrop": range(256)}
+
 
 class Tones(TypedDict, total=False):
     """What a single file does not say about itself. A model keeps it in its notes."""
@@ -19,7 +23,7 @@ class Evidence(NamedTuple):
 
     depth: int = 0  # bits that hold its brightest spot; 0 for an 8-bit file
     widened_to: int = 0  # 12 or 16 if it is plainly an 8-bit picture scaled up to that depth
-    lightness: float | None = None  # above 0 if what is visible is light; None if opaque
+    visible: tuple[int, ...] = ()  # if partly transparent: visible pixels a quarter of the greys
 
 
 def _widened_to(samples: NDArray[Any]) -> int:
@@ -54,7 +58,16 @@ def examine(samples: NDArray[Any], alpha: NDArray[np.uint8] | None) -> Evidence:
     if alpha is None:
         return Evidence(depth, widened_to)
     visible = _eight_bit(samples, widened_to or depth)[alpha > alpha.max() // 2]
-    return Evidence(depth, widened_to, float(visible.mean()) - 128 if visible.size else 0.0)
+    greys = visible if visible.ndim == 1 else visible.sum(axis=1, dtype=np.uint16) // 3
+    return Evidence(depth, widened_to, tuple(np.bincount(greys >> 6, minlength=4).tolist()))
+
+
+def _backdrop(visible: list[tuple[int, ...]]) -> int:
+    """The grey that the objects stand out from."""
+    black, dark, light, white = np.sum(visible, axis=0)
+    if min(black, white) > 0.1 * (black + dark + light + white):
+        return 128
+    return 0 if light + white > black + dark else 255
 
 
 def decide(pictures: Sequence[Evidence]) -> Tones:
@@ -62,9 +75,16 @@ def decide(pictures: Sequence[Evidence]) -> Tones:
     tones: Tones = {}
     if any(picture.depth and not picture.widened_to for picture in pictures):
         tones["bit_depth"] = max(picture.depth for picture in pictures)
-    if lightness := [picture.lightness for picture in pictures if picture.lightness is not None]:
-        tones["backdrop"] = 0 if sum(lightness) > 0 else 255
+    if visible := [picture.visible for picture in pictures if picture.visible]:
+        tones["backdrop"] = _backdrop(visible)
     return tones
+
+
+def _check(tones: object) -> None:
+    if not isinstance(tones, dict) or not all(
+        isinstance(value, int) and value in _VALID.get(key, ()) for key, value in tones.items()
+    ):
+        raise HlacError("the model is invalid: bad tones in its notes")
 
 
 def flatten(
@@ -73,8 +93,9 @@ def flatten(
     """8-bit opaque pixels. What `tones` leaves open is judged from this picture alone."""
     if samples.dtype == np.uint8 and alpha is None:
         return samples
+    _check(tones)
     own = examine(samples, alpha)
-    tones = {"bit_depth": own.widened_to} | decide([own]) | tones  # type: ignore[assignment]
+    tones = {"bit_depth": own.widened_to} | decide([own]) | tones
     pixels = _eight_bit(samples, tones["bit_depth"])
     if alpha is None:
         return pixels

@@ -1,14 +1,22 @@
 """One sub-folder a class, perhaps inside `images` or inside `train` and `test`."""
 
-from hlac.data.labels import CLASSIFY, UNNAMED, Entry, Labels, tidy
-from hlac.data.source import IMAGE_FOLDERS, Source, fold
+from pathlib import Path
+
+from hlac.data.labels import CLASSIFY, UNNAMED, Entry, Labels
+from hlac.data.source import IMAGE_FOLDERS, Source
 from hlac.data.splits import SPLIT_FOLDERS
+from hlac.data.text import fold, tidy
 
 _DIGITS = 6
 
 
-def _class_depth(trails: list[tuple[str, ...]]) -> int | None:
+def _trail(source: Source, path: Path) -> tuple[str, ...]:
+    return path.parts[len(source.root.parts) : -1]
+
+
+def _class_depth(source: Source) -> int | None:
     """How many folders lie above the classes, or None if the folders are not classes."""
+    trails = {_trail(source, path) for path in source.all_images}
     depth = 0
     while names := {fold(trail[depth]) for trail in trails if len(trail) > depth}:
         is_wrapper = len(names) == 1 and all(len(trail) != depth + 1 for trail in trails)
@@ -18,17 +26,20 @@ def _class_depth(trails: list[tuple[str, ...]]) -> int | None:
     return None
 
 
+def has_class_folders(source: Source) -> bool:
+    return _class_depth(source) is not None
+
+
 def read_class_folders(source: Source, task: str | None) -> Labels | None:
     """Folders are classes whatever their names, unless `task` says that the names are numbers."""
-    trails = [path.relative_to(source.root).parts[:-1] for path in source.all_images]
-    depth = _class_depth(trails)
+    depth = _class_depth(source)
     if depth is None:
         return None
     source.images = source.all_images
     entries = [
         Entry(path, source.name(path), label=tidy(trail[depth]))
-        for path, trail in zip(source.all_images, trails, strict=True)
-        if len(trail) > depth
+        for path in source.all_images
+        if len(trail := _trail(source, path)) > depth
     ]
     if task in (None, CLASSIFY):
         return Labels(CLASSIFY, entries)

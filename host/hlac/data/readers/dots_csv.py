@@ -3,12 +3,13 @@
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from hlac.data.labels import UNNAMED, Entry, Labels, Mark, counted, tidy
-from hlac.data.numbers import NumberColumn
+from hlac.data.labels import UNNAMED, Entry, Labels, Mark, counted
+from hlac.data.numbers import NumberReader
 from hlac.data.problems import plural, quoted, some
 from hlac.data.readers.rows import CLASS_HEADINGS, image_rows
-from hlac.data.source import Source, fold
+from hlac.data.source import Source
 from hlac.data.table import Table
+from hlac.data.text import fold, tidy
 from hlac_spec.errors import HlacError
 
 Dots = dict[Path, list[Mark]]
@@ -28,7 +29,7 @@ def read_dots(source: Source, path: Path, table: Table) -> Dots:
     if x is None or y is None:
         raise HlacError(f"{path} line {table.header_line}: dots need the columns file, x and y")
     kind = table.column(*CLASS_HEADINGS, "type", "kind", "name", "output")
-    numbers = NumberColumn((row.cells[c] for row in table.rows for c in (x, y)), table.delimiter)
+    numbers = NumberReader(([r.cells[c] for r in table.rows] for c in (x, y)), table.delimiter)
     dots: Dots = defaultdict(list)
     for image, where, cells in image_rows(source, path, table):
         name = "" if kind is None else tidy(cells[kind])
@@ -78,7 +79,8 @@ def attach_dots(source: Source, labels: Labels, dots: Dots) -> None:
     can_attach = len(labels.names) == 1 or set(kinds) != {""}
     if not can_attach:
         source.notices.append("The dots have no class column, so only the totals are used.")
-    for entry in labels.entries:
+    # An image listed twice is judged by its first row.
+    for entry in reversed({entry.path: entry for entry in reversed(labels.entries)}.values()):
         marks = dots.get(entry.path, [])
         if not entry.values:
             continue

@@ -3,9 +3,16 @@
 from pathlib import Path
 
 from hlac.data.labels import Entry, canvas_of, coordinates, mark_at_centre
+from hlac.data.problems import quoted
 from hlac.data.readers.json_files import Record, flattened, records
 from hlac.data.source import Source
+from hlac.data.text import fold
+from hlac_spec.errors import HlacError
 
+_SHAPE_TYPES = (
+    *("point", "line", "linestrip", "circle", "polygon"),
+    *("rectangle", "oriented_rectangle", "rotation", "mask"),
+)
 _NOT_OBJECTS = "__ignore__", "_background_"
 
 
@@ -25,7 +32,10 @@ def labelme_entries(source: Source, path: Path, document: Record) -> list[Entry]
             continue
         with source.checking("faulty objects", where):
             points = coordinates(flattened(shape, "points"))
-            if shape.get("shape_type") == "circle":
+            kind = fold(str(shape.get("shape_type") or "polygon"))
+            if kind not in _SHAPE_TYPES:
+                raise HlacError(f"the shape_type {quoted(kind)} is not known")
+            if kind == "circle":
                 points = points[:2]  # its centre; the other point is on its rim
             key = str(label), where if group is None else str(group)
             outline = outlines.setdefault(key, [])

@@ -4,13 +4,14 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from hlac.data.labels import CLASSIFY, COUNT, MEASURE, Entry, Labels, tidy
+from hlac.data.labels import CLASSIFY, COUNT, MEASURE, Entry, Labels
 from hlac.data.limits import MAX_COUNT, MAX_MEASUREMENT
-from hlac.data.numbers import NumberColumn, is_number, is_quantity
+from hlac.data.numbers import NumberReader, is_number, is_quantity
 from hlac.data.problems import quoted, some
 from hlac.data.readers.rows import CLASS_HEADINGS, SPLIT_HEADINGS, ImageRow, image_rows
-from hlac.data.source import Source, fold
+from hlac.data.source import Source
 from hlac.data.table import Table, heading_key
+from hlac.data.text import fold, tidy
 from hlac_spec.errors import HlacError
 
 _BOOKKEEPING = re.compile(
@@ -28,7 +29,8 @@ def _choose_columns(table: Table, rows: list[ImageRow], task: str | None) -> tup
     if class_column is not None and task in (None, CLASSIFY):
         return [class_column], True
     columns = columns or named
-    numeric, worded = [], []
+    numeric: list[int] = []
+    worded: list[int] = []
     for column in columns:
         cells = [row.cells[column] for row in rows if fold(row.cells[column]) not in _NO_VALUE]
         if cells:
@@ -44,7 +46,8 @@ def _choose_columns(table: Table, rows: list[ImageRow], task: str | None) -> tup
 
 
 def _report_mixed_labels(source: Source, rows: list[ImageRow], labels: list[str]) -> None:
-    numbers, words = [], []
+    numbers: list[tuple[str, str]] = []
+    words: list[tuple[str, str]] = []
     for row, label in zip(rows, labels, strict=True):
         if label:
             (numbers if is_number(label) else words).append((row.where, label))
@@ -69,10 +72,9 @@ def _read_classes(source: Source, rows: list[ImageRow], column: int, task: str |
 
 
 def _read_numbers(
-    source: Source, table: Table, rows: list[ImageRow], column: int
+    source: Source, numbers: NumberReader, rows: list[ImageRow], column: int, heading: str
 ) -> list[float | None]:
-    numbers = NumberColumn((row.cells[column] for row in rows), table.delimiter)
-    name = quoted(table.headings[column])
+    name = quoted(heading)
     values: list[float | None] = [None] * len(rows)
     for index, row in enumerate(rows):
         if not row.cells[column]:
@@ -122,7 +124,9 @@ def _read_values(
     task: str | None,
     has_dots: bool,
 ) -> tuple[str, list[dict[str, float]]]:
-    read = {table.headings[c]: _read_numbers(source, table, rows, c) for c in columns}
+    numbers = NumberReader(([row.cells[c] for row in rows] for c in columns), table.delimiter)
+    headed = {table.headings[column]: column for column in columns}
+    read = {name: _read_numbers(source, numbers, rows, c, name) for name, c in headed.items()}
     chosen = task or _infer_task(source, rows, read, has_dots)
     values: list[dict[str, float]] = [{} for _ in rows]
     for index, row in enumerate(rows):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from hlac.data.numbers import is_number
 from hlac.data.problems import quoted
 from hlac.data.source import Source
 from hlac.data.table import Table, heading_key, read_table
@@ -12,6 +13,7 @@ from hlac_spec.errors import HlacError
 
 CLASS_HEADINGS = "label", "class", "labels", "classname", "category"
 SPLIT_HEADINGS = "split", "subset", "set"
+_UNIT_WORDS = "count", "pieces", "pixels", "units"
 _SUMMARY = re.compile(r"(grand|sub)?totals?|sum|summe|gesamt|mean|average")
 
 
@@ -26,6 +28,12 @@ def open_table(source: Source, path: Path) -> Table:
         return read_table(path, source.names_image)
     except HlacError as error:
         raise HlacError(f"{path}: {error}") from error
+
+
+def _gives_units(name: str, cells: list[str]) -> bool:
+    """Whether a row is like `-,g,mm`."""
+    is_unit = [len(cell) <= 3 or cell[0] in "([" or cell in _UNIT_WORDS for cell in cells]
+    return not any(map(is_number, cells)) and all(is_unit) and not name.isalnum()
 
 
 def _swallows_rows(source: Source, table: Table, cell: str) -> bool:
@@ -44,7 +52,8 @@ def image_rows(source: Source, path: Path, table: Table) -> Iterator[ImageRow]:
         if name not in known and not source.names_image(name):
             first, *others = filter(None, cells)
             is_remark = first.startswith("#") or (not others and " " in first)
-            if is_remark or _SUMMARY.fullmatch(heading_key(first)):
+            is_units = line == table.rows[0].line and _gives_units(name, cells)
+            if is_remark or is_units or _SUMMARY.fullmatch(heading_key(first)):
                 source.notices.append(f"Passed over {where}, {quoted(first)}.")
                 continue
         known.add(name)

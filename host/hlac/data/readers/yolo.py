@@ -7,8 +7,8 @@ import yaml
 
 from hlac.data.labels import RELATIVE, Entry, Labels, Mark, coordinates, counted, mark_at_centre
 from hlac.data.problems import quoted
-from hlac.data.source import Source, fold
-from hlac.data.text import read_text
+from hlac.data.source import Source
+from hlac.data.text import fold, read_text
 from hlac_spec.errors import HlacError
 
 _NAME_LISTS = "classes.txt", "_darknet.labels"
@@ -30,6 +30,8 @@ def _settings(path: Path) -> object:
 def _class_names(source: Source, chosen: Path | None) -> tuple[dict[str, str] | None, bool]:
     """Class names by number, if the dataset gives them, and whether lines end in key points."""
     shallow_first = sorted(source.with_suffix(".yaml", ".yml"), key=lambda path: len(path.parts))
+    if (above := source.root.parent / "data.yaml").is_file():  # the root is one split's folder
+        shallow_first.append(above)
     for path in [chosen] if chosen else shallow_first:
         settings = _settings(path)
         if not isinstance(settings, dict):
@@ -46,6 +48,7 @@ def _class_names(source: Source, chosen: Path | None) -> tuple[dict[str, str] | 
             with source.checking("faulty label files", source.name(path)):
                 lines = filter(str.strip, read_text(path).splitlines())
                 return {str(number): name for number, name in enumerate(lines)}, False
+    source.notices.append("No data.yaml or classes.txt names the classes, so they are numbered.")
     return None, False
 
 
