@@ -1,19 +1,30 @@
 """The trainer for recognition: discriminant analysis, then the nearest class mean."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from hlac.frames import Frame
-from hlac.training.paper import plain_counts
-from hlac.training.recognition.discriminant import analyse
-from hlac.training.recognition.tables import integer_tables
+from hlac.progress import Progress, silent
+from hlac.training.guards import add_guards
+from hlac.training.recognition import validation
+from hlac.training.recognition.discriminant import Labels
+from hlac.training.recognition.plain import fit_plain
+from hlac.training.recognition.searched import fit_searched
+from hlac.training.recognition.tables import integer_design
 from hlac.training.verdict import Verdict
-from hlac_spec import model
 from hlac_spec.design import Design
+from hlac_spec.errors import HlacError
+
+
+def _check_classes(labels: Labels, names: Sequence[str]) -> None:
+    sizes = np.bincount(labels, minlength=len(names))
+    if len(names) < 2:
+        raise HlacError(f"there is only one class, {names[0]!r}: a classifier needs at least two")
+    if sizes.min() < 2:
+        has = "only one image" if sizes.min() else "no images"
+        raise HlacError(f"the class {names[sizes.argmin()]!r} has {has}, and needs at least two")
 
 
 def train_classifier(
@@ -24,21 +35,24 @@ def train_classifier(
     budget: float | None = None,
     paper: bool = False,
     dimensions: int | None = None,
-    progress: Callable[..., Iterable[Any]] = lambda items, *_, **__: items,
+    progress: Progress = silent,
 ) -> tuple[Design, Verdict]:
-    """`labels` index `names`."""
+    """`labels` index `names`. `dimensions` keeps only that many of the discriminant features.
+
+    `budget` is in Cortex-M4 instructions a pixel. By default it is 16, and a frame smaller than
+    160x120 may spend as much as one of that size.
+    """
     truth = np.asarray(labels, np.intp)
-    features, _, design, instructions = plain_counts(frames, model.CLASSIFY, names)
-    dimensions = min(dimensions or 25, len(names) - 1)
-    fit = analyse(features, truth).first(dimensions)
-    folds = np.argsort(np.argsort(truth, kind="stable")) % 10
-    held_out = truth.copy()
-    for out in folds == np.unique(folds)[:, None]:
-        held_out[out] = (
-            analyse(features[~out], truth[~out]).first(dimensions).classify(features[out])
-        )
-    reach = np.full(len(names), 4 * fit.distances(features).min(axis=1).max() + 16)
-    outputs, classes = integer_tables(fit, features, reach)
-    error, guess = float((held_out != truth).mean()), 1 - np.bincount(truth).max() / len(truth)
-    verdict = Verdict([error], [float(guess)], 1 - error, held_out, instructions)
-    return replace(design, outputs=outputs, classes=classes), verdict
+    _check_classes(truth, names)
+    if dimensions is not None and not (dimensions >= 1 and dimensions % 1 == 0):
+        raise HlacError(f"the number of dimensions is a whole number from 1 up, not {dimensions}")
+    dimensions = dimensions and int(dimensions)
+    if paper:
+        fitted = fit_plain(frames, truth, names, dimensions)
+    else:
+        fitted = fit_searched(frames, truth, names, budget, dimensions, progress)
+    if not (fitted.discriminant.means**2 > 1e-9).any():
+        raise HlacError("nothing tells the classes apart: their images look the same")
+    reaches = validation.reaches(fitted.held_out, truth, fitted.discriminant.axes.shape[1])
+    verdict = validation.verdict(fitted.held_out.argmin(axis=1), truth, names, fitted.instructions)
+    return add_guards(integer_design(fitted, reaches), frames), verdict

@@ -1,23 +1,35 @@
 """From a floating-point discriminant to the model file's integer tables."""
 
+from dataclasses import replace
+from typing import NamedTuple
+
 import numpy as np
 
 from hlac.training.quantise import quantise
 from hlac.training.recognition.discriminant import Discriminant, Floats
-from hlac_spec.design import ClassMean, Output
+from hlac_spec.design import ClassMean, Design, Output
 from hlac_spec.limits import MAX_COORDINATE, MAX_DISTANCE
 
 #: Integer steps to one standard deviation within a class, unless the classes lie too far apart.
 STEPS = 64
 
 
-def integer_tables(
-    discriminant: Discriminant, features: Floats, reaches: Floats
-) -> tuple[list[Output], list[ClassMean]]:
-    """Outputs and class means that decide as `discriminant` does on features like these.
+class Recogniser(NamedTuple):
+    """A classifier in floating point."""
 
-    `reaches` are squared distances, one a class. One scale serves every axis, as distances mix them.
+    design: Design  # with no outputs or classes yet
+    discriminant: Discriminant
+    features: Floats  # of the training pictures, as the kernel computes them
+    held_out: Floats  # each picture's squared distances to the classes, by a model made without it
+    instructions: float  # a pixel
+
+
+def integer_design(recogniser: Recogniser, reaches: Floats) -> Design:
+    """The model that decides as `recogniser` does. `reaches` are squared distances, one a class.
+
+    One scale serves every axis, because distances mix them.
     """
+    design, discriminant, features = recogniser[:3]
     points = discriminant.project(features)
     room = 0.75 * MAX_COORDINATE / max(np.abs(points).max(), 1)
     scale = min(STEPS, room, np.sqrt(MAX_DISTANCE / 2 / reaches.max()))
@@ -32,4 +44,5 @@ def integer_tables(
         outputs.append(Output(output.weights, output.plane_shifts, output.shift, 0, centre))
     means = np.rint(scale * discriminant.means).astype(int).tolist()
     limits = np.ceil(scale**2 * reaches).astype(int).tolist()
-    return outputs, [ClassMean(tuple(m), reach) for m, reach in zip(means, limits, strict=True)]
+    classes = [ClassMean(tuple(m), reach) for m, reach in zip(means, limits, strict=True)]
+    return replace(design, outputs=outputs, classes=classes)

@@ -1,0 +1,70 @@
+"""What a classifier may spend, and what a set of planes would cost it."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from hlac import cost
+from hlac.training.recognition.candidates import with_own_meters
+from hlac.training.recognition.discriminant import Floats
+from hlac.training.recognition.styles import LEAST_AXES
+from hlac_spec import limits
+from hlac_spec.planes import Meter, Plane
+
+DEFAULT_BUDGET = 16.0
+#: On smaller frames the fixed costs of rows and of the decision outweigh those of the pixels, and
+#: any model is quick. By default they may spend what a frame of this many pixels may.
+SMALL_FRAME = 160 * 120
+#: Weights and class means beyond this many bytes are cut, least useful axes first.
+TABLE_BYTES = 32_000
+_FEWEST_AXES = 12  # are kept whatever the size, which only hundreds of classes can reach
+# Cortex-M4 instructions for a plane's logarithms, for a weight, and for a class mean's coordinate.
+_LOGARITHMS, _WEIGHT, _COORDINATE = 3000, 8, 8
+
+
+def decision_cost(planes: int, axes: int, classes: int) -> int:
+    """The instructions a frame from the counts to the class."""
+    return planes * _LOGARITHMS + axes * (25 * planes * _WEIGHT + classes * _COORDINATE)
+
+
+class Budget:
+    """In Cortex-M4 instructions a pixel, on a frame of the training frames' mean area."""
+
+    def __init__(
+        self,
+        limit: float | None,
+        sizes: Floats,
+        fmt: int,
+        meters: Sequence[Meter],
+        classes: int,
+        dimensions: int | None,
+    ) -> None:
+        self.pixels = float(sizes.prod(axis=1).mean())
+        self.limit = limit or DEFAULT_BUDGET * max(1, SMALL_FRAME / self.pixels)
+        self.meters = meters
+        height = round(sizes[:, 1].mean())
+        self._frame = fmt, round(self.pixels / height), height
+        self._classes, self._dimensions = classes, dimensions
+        self._typical: dict[Plane, Floats] = {}
+        self._known: dict[frozenset[Plane], float] = {}
+
+    def learn(self, typical: Mapping[Plane, Floats]) -> None:
+        """Note some planes' mean counts, on which the cost of counting them depends."""
+        self._typical |= typical
+        self._known.clear()
+
+    def axes(self, planes: int) -> int:
+        """The most axes that a model with this many planes may have."""
+        fitting = max(_FEWEST_AXES, TABLE_BYTES // (10 + 51 * planes + 2 * self._classes))
+        wanted = min(fitting, max(self._classes - 1, LEAST_AXES))
+        return min(self._dimensions or wanted, 25 * planes, limits.MAX_OUTPUTS)
+
+    def cost(self, planes: Sequence[Plane]) -> float:
+        """Planes not yet measured are taken to be empty, which is their least cost."""
+        key = frozenset(planes)
+        if key not in self._known:
+            counts = [self._typical.get(plane, np.zeros(25)).tolist() for plane in planes]
+            scan = cost.estimate(*with_own_meters(planes, self.meters), *self._frame, counts)
+            decision = decision_cost(len(planes), self.axes(len(planes)), self._classes)
+            self._known[key] = scan + decision / self.pixels
+        return self._known[key]
