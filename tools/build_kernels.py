@@ -33,6 +33,8 @@ CORES = {
 FLAGS = ["-std=c99", "-Os", "-Wall", "-Wextra", "-Werror", "-ffreestanding", "-ffunction-sections"]
 FLAGS += ["-fdata-sections", "-fomit-frame-pointer", "-fno-jump-tables", "-fno-sanitize=all"]
 FLAGS += ["-fno-unroll-loops"]
+# Python builds extensions with -fwrapv, which stops indexed loops from vectorising.
+HOST_FLAGS = ["-O3", "-g0", "-fno-wrapv"]
 
 
 def sources(folder: Path) -> list[str]:
@@ -88,7 +90,7 @@ def host_extension() -> FFI:
         "#include <stdint.h>\n" + header,
         sources=sources(KERNEL / "host") + sources(KERNEL / "plate"),
         depends=[path.relative_to(ROOT).as_posix() for path in (ROOT / KERNEL).rglob("*.[ch]")],
-        extra_compile_args=["/O2", "/std:c11"] if os.name == "nt" else ["-O3", "-g0"],
+        extra_compile_args=["/O2", "/std:c11"] if os.name == "nt" else HOST_FLAGS,
     )
     return builder
 

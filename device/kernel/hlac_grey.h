@@ -83,6 +83,11 @@ HLAC_APART void hlac_slide_window(hlac_state *state, hlac_node *node, const uint
     } while (in != end);
 }
 
+#ifdef HLAC_WIDE
+/* Exact for these small numbers, and unlike a table it vectorises. */
+#define HLAC_RELATIVE_GAIN(mean) (int32_t)(32768.0f / (float)((mean) + 8))
+#else
+#define HLAC_RELATIVE_GAIN(mean) hlac_relative_gain[mean]
 #define HLAC_GAIN(mean) (32768 / ((mean) + 8))
 #define HLAC_GAINS4(m) HLAC_GAIN(m), HLAC_GAIN(m + 1), HLAC_GAIN(m + 2), HLAC_GAIN(m + 3)
 #define HLAC_GAINS16(m) HLAC_GAINS4(m), HLAC_GAINS4(m + 4), HLAC_GAINS4(m + 8), HLAC_GAINS4(m + 12)
@@ -90,6 +95,7 @@ HLAC_APART void hlac_slide_window(hlac_state *state, hlac_node *node, const uint
     HLAC_GAINS16(m), HLAC_GAINS16(m + 16), HLAC_GAINS16(m + 32), HLAC_GAINS16(m + 48)
 static const uint16_t hlac_relative_gain[256] = {HLAC_GAINS64(0), HLAC_GAINS64(64),
                                                  HLAC_GAINS64(128), HLAC_GAINS64(192)};
+#endif
 
 /* Works in pairs, so it may do one pixel of the rows' padding. */
 HLAC_APART void hlac_subtract_means(const hlac_node *node, const uint8_t *restrict centre,
@@ -102,7 +108,7 @@ HLAC_APART void hlac_subtract_means(const hlac_node *node, const uint8_t *restri
 #define HLAC_RATIO(k)                                                                              \
     {                                                                                              \
         int32_t mean = HLAC_SCALED_MEAN(k, half) >> 22;                                            \
-        out[k] = hlac_byte(((centre[k] - mean) * hlac_relative_gain[mean] + middle) >> 8);         \
+        out[k] = hlac_byte(((centre[k] - mean) * HLAC_RELATIVE_GAIN(mean) + middle) >> 8);         \
     }
     if (node->c) {
         int32_t middle = 128 << 8;

@@ -1,0 +1,59 @@
+"""What the speed benchmark runs, and how it times and prints it."""
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from tabulate import tabulate
+
+from hlac.data.images import read_image
+from hlac.frames import Image
+from hlac_spec import formats
+from hlac_spec.design import Design, Output, encode
+from hlac_spec.masks import EULER_WEIGHTS
+from hlac_spec.model import COUNT
+from hlac_spec.planes import LUMA, OTSU, SPLIT, Level, Meter, Plane, fixed_level, plain_plane
+
+SCENES = "discs-0", "discs-10", "discs-40", "discs-100", "noise"
+PLAIN = plain_plane()
+_LOCAL = PLAIN._replace(radius=7, level=fixed_level(168))
+#: One change to the plain plane each.
+STAGES = {
+    "level 100": PLAIN._replace(level=fixed_level(100)),
+    "level 150": PLAIN._replace(level=fixed_level(150)),
+    "Otsu's level": PLAIN._replace(level=Level(0, ((OTSU, 256),), OTSU, 0)),
+    "dark polarity": PLAIN._replace(dark=1),
+    "shrink 2": PLAIN._replace(shrink=2),
+    "shrink 4, step 2": PLAIN._replace(shrink=4, step=2),
+    "local contrast": _LOCAL,
+    "local contrast, shrink 2": _LOCAL._replace(shrink=2),
+    "local ratio, shrink 2": _LOCAL._replace(shrink=2, relative=1),
+    "dilate 2": PLAIN._replace(dilate=2),
+    "erode 2": PLAIN._replace(erode=2),
+    "displacement 3": PLAIN._replace(displacement=3),
+}
+
+
+def scene(data: Path, name: str) -> Image:
+    return read_image(data / "scenes" / f"{name}.png")
+
+
+def one_plane_model(plane: Plane = PLAIN, fmt: int = formats.GREY, width: int = 1920) -> bytes:
+    meters = [Meter(LUMA, 4, 9, SPLIT)] if plane.level.terms else []
+    output = Output([EULER_WEIGHTS], [0], 0)
+    return encode(Design(COUNT, ["discs"], [plane], [output], width, format=fmt, meters=meters))
+
+
+def fastest(work: Callable[[], object], seconds: float = 0.3) -> float:
+    """The least time of at least three runs: other load can only add to a run."""
+    times: list[float] = []
+    deadline = time.perf_counter() + seconds
+    while len(times) < 3 or time.perf_counter() < deadline:
+        started = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - started)
+    return min(times)
+
+
+def show(title: str, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    print(f"\n{title}\n\n{tabulate(list(rows), headings, 'pipe', floatfmt='.2f')}", flush=True)

@@ -1,0 +1,59 @@
+"""Instructions executed by the shipped machine code."""
+
+from pathlib import Path
+
+import numpy as np
+
+import hlac_device
+from hlac import cost
+from hlac.frames import Frame, to_frame
+from hlac.scenes import trays
+from hlac.targets import CORES
+from hlac.targets.cores import Core, machine_code
+from hlac_spec import formats
+from speed.cases import PLAIN, SCENES, STAGES, one_plane_model, scene, show
+
+
+def _row(title: str, model: bytes, frame: Frame, offset: int = 0) -> list[object]:
+    row: list[object] = [title]
+    for name in CORES:
+        core = Core(name)
+        reader = hlac_device.load(model, frame.width, 0, frame.format, frame.stride, core)
+        core.start_counting()
+        reader.read(bytes(offset) + frame.rows.tobytes(), frame.height, offset)
+        row.append(core.instructions() / (frame.width * frame.height))
+    return row
+
+
+def _hardest(model: bytes) -> list[object]:
+    """The greatest cost over noise of every density, and over regular patterns."""
+    rng, (y, x) = np.random.default_rng(0), np.mgrid[:240, :320]
+    pictures = [rng.random(x.shape) < density for density in np.arange(0.4, 1, 0.1)]
+    pictures += [(x + y) % 2 == 0, y >= 0]
+    pictures += [rng.permuted(x.reshape(-1, 32) % 32 < n, axis=1) for n in (18, 19, 20)]
+    rows = [_row("", model, to_frame(picture.reshape(x.shape)))[1:] for picture in pictures]
+    return ["hardest of 11 patterns", *np.max(np.array(rows, float), axis=0)]
+
+
+def report(data: Path) -> None:
+    plain, discs = one_plane_model(), scene(data, "discs-40")
+    rows = [_row(name, plain, to_frame(scene(data, name))) for name in SCENES]
+    rows.append(_hardest(plain))
+    for size in (96, 96), (640, 480):
+        tray = trays(1, seed=8, size=size)[0].image
+        rows.append(_row("generated tray, {}x{}".format(*size), plain, to_frame(tray)))
+    show("Instructions a pixel: one plane, level 128, 8-bit grey", ["frame", *CORES], rows)
+
+    rows = [_row(f"width {width}", plain, to_frame(discs[:, :width])) for width in (301, 319)]
+    rows.append(_row("rows at odd addresses", plain, to_frame(discs), offset=1))
+    for fmt, name in list(enumerate(formats.NAMES))[1:]:
+        rows.append(_row(name, one_plane_model(fmt=fmt), to_frame(discs, fmt)))
+    rows += [_row(name, one_plane_model(plane), to_frame(discs)) for name, plane in STAGES.items()]
+    show("Instructions a pixel: discs-40 with one change", ["change", *CORES], rows)
+
+    state = cost.state_bytes([PLAIN], [], formats.GREY, 320) + 8
+    sizes: list[list[object]] = [
+        [f"{program} code", *(len(machine_code(core, program)) for core in CORES)]
+        for program in ("counter", "plate")
+    ]
+    show("Bytes", ["", *CORES], [*sizes, ["one plane's state, 320 wide", *[state] * len(CORES)]])
