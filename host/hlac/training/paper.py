@@ -10,19 +10,15 @@ from numpy.typing import ArrayLike, NDArray
 from hlac import cost
 from hlac.counts import Counter
 from hlac.frames import Frame, to_image
+from hlac.training.guards import add_guards
 from hlac.training.quantise import quantise
 from hlac.training.ridge import Floats
 from hlac.training.verdict import Verdict
 from hlac_spec import model
 from hlac_spec.design import Design
-from hlac_spec.planes import LUMA, NO_STAT, OTSU, SPLIT, Level, Meter, plain_plane
+from hlac_spec.planes import HIGH, LOW, LUMA, MEDIAN, OTSU, ROUGHNESS, SPLIT, Level, Meter, Plane, plain_plane
 
 METERS = (Meter(LUMA, 1, 8, SPLIT),)
-#: What is at or above Otsu's level, and what is below it.
-PLANES = tuple(
-    plain_plane()._replace(dark=dark, level=Level(0, ((OTSU, 256),), NO_STAT, 256 * dark))
-    for dark in (0, 1)
-)
 _FOLDS = 20
 
 
@@ -35,20 +31,34 @@ class PlainCounts(NamedTuple):
     instructions_per_pixel: float
 
 
-def plain_counts(frames: Sequence[Frame], task: int, names: Sequence[str]) -> PlainCounts:
-    """Count the objects' pixels: those on the other side of Otsu's level from the frames' rims."""
-    counter = Counter(PLANES, METERS)
-    both, sizes, bright_rims = [], [], []
+def _otsu_plane(frames: Sequence[Frame]) -> Plane:
+    """The objects: what lies on the other side of Otsu's level from the frames' rims.
+
+    On an almost empty frame Otsu's method splits the noise. So the level keeps a least distance
+    from the ground's tone, a fifth under that of any training frame on which the method works.
+    """
+    counter, rows, bright_rims = Counter([plain_plane()], METERS), [], []
     for frame in frames:
-        counts, stats = counter.counts_and_stats(frame)
+        rows.append(counter.stats(frame) / 16)
         image = to_image(frame)
         rim = np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]])
         grey = rim if rim.ndim == 1 else rim @ np.array(LUMA[:3]) / 256
-        both.append(counts)
+        bright_rims.append((grey >= rows[-1][OTSU]).mean())
+    dark, stats = int(np.mean(bright_rims) > 0.5), np.array(rows).T
+    ground = HIGH if dark else LOW
+    works = np.abs(stats[OTSU] - stats[MEDIAN]) > stats[ROUGHNESS] / 2
+    least = int(0.8 * min(np.abs(stats[OTSU] - stats[ground])[works], default=0))
+    level = Level(0, ((OTSU, 256),), ground, -least if dark else least)
+    return plain_plane()._replace(dark=dark, level=level)
+
+
+def plain_counts(frames: Sequence[Frame], task: int, names: Sequence[str]) -> PlainCounts:
+    planes, fmt = [_otsu_plane(frames)], frames[0].format
+    counter, rows, sizes = Counter(planes, METERS), [], []
+    for frame in frames:
+        rows.append(counter.counts(frame)[0])
         sizes.append((frame.width, frame.height))
-        bright_rims.append((16.0 * grey >= stats[OTSU]).mean())
-    dark = int(np.mean(bright_rims) > 0.5)
-    features, fmt, planes = np.array(both, float)[:, dark], frames[0].format, [PLANES[dark]]
+    features = np.array(rows, float)
     width, height = np.mean(sizes, axis=0).round().astype(int).tolist()
     return PlainCounts(
         features,
@@ -101,7 +111,7 @@ def train_paper_regression(
         outputs.append(quantise(*fit, tolerance=0.002 * unit, lowest_shift=0 if counting else -60))
         columns.append(np.floor(predictions + 0.5).clip(0) if counting else predictions)
     held_out: NDArray[np.float64] = np.column_stack(columns)
-    return replace(design, outputs=outputs), Verdict(
+    return add_guards(replace(design, outputs=outputs), frames), Verdict(
         np.abs(held_out - truth).mean(axis=0).tolist(),
         np.abs(truth - truth.mean(axis=0)).mean(axis=0).tolist(),
         float((held_out == truth).all(axis=1).mean()) if counting else None,

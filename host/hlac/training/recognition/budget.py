@@ -19,12 +19,14 @@ SMALL_FRAME = 160 * 120
 TABLE_BYTES = 32_000
 _FEWEST_AXES = 12  # are kept whatever the size, which only hundreds of classes can reach
 # Cortex-M4 instructions for a plane's logarithms, for a weight, and for a class mean's coordinate.
-_LOGARITHMS, _WEIGHT, _COORDINATE = 3000, 8, 8
+_LOGARITHMS, _WEIGHT, _COORDINATE = 3500, 12, 9
+_GUARDS, _GUARDS_PIXEL = 11_000, 0.7  # allowed for the guards and their meters, which come later
 
 
-def decision_cost(planes: int, axes: int, classes: int) -> int:
-    """The instructions a frame from the counts to the class."""
-    return planes * _LOGARITHMS + axes * (25 * planes * _WEIGHT + classes * _COORDINATE)
+def decision_cost(planes: int, axes: int, classes: int, pixels: float) -> float:
+    """The instructions a pixel for everything but the planes."""
+    tables = axes * (25 * planes * _WEIGHT + classes * _COORDINATE)
+    return (planes * _LOGARITHMS + tables + _GUARDS) / pixels + _GUARDS_PIXEL
 
 
 class Budget:
@@ -65,6 +67,6 @@ class Budget:
         if key not in self._known:
             counts = [self._typical.get(plane, np.zeros(25)).tolist() for plane in planes]
             scan = cost.estimate(*with_own_meters(planes, self.meters), *self._frame, counts)
-            decision = decision_cost(len(planes), self.axes(len(planes)), self._classes)
-            self._known[key] = scan + decision / self.pixels
+            decision = decision_cost(len(planes), self.axes(len(planes)), self._classes, self.pixels)
+            self._known[key] = scan + decision
         return self._known[key]

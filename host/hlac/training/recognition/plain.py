@@ -25,5 +25,5 @@ def fit_plain(
     for out in validation.folds(labels, _FOLDS):
         held_out[out] = analyse(features[~out], labels[~out]).first(axes).distances(features[out])
     fit = analyse(features, labels).first(axes)
-    decision = decision_cost(1, fit.axes.shape[1], len(names)) / pixels.mean()
+    decision = decision_cost(1, fit.axes.shape[1], len(names), pixels.mean())
     return Recogniser(design, fit, features, held_out, scan + decision)
