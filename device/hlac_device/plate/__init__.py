@@ -1,0 +1,1 @@
+"""The colour-plate reader of Chen and Hsu, in integers. `reader.PlateReader` joins the stages."""

@@ -1,0 +1,118 @@
+"""The kernel's operations as methods. A map is 64 x 64 bytes, named by its offset in the state."""
+
+from struct import pack_into, unpack_from
+
+from hlac_spec import plate
+from hlac_spec.plate import CELLS, MAPS, RESULTS, SIDE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from hlac_device.layout import Buffer, Kernel
+
+    Mask = tuple[int, int, int]  # the cells of a map that lie from a low to a high value
+
+COLOURS = (MAPS, MAPS + CELLS, MAPS + 2 * CELLS)
+RADIUS = MAPS + 3 * CELLS  # squared distance from the centre: 100 on the plate's edge
+A, B, C, D = (MAPS + index * CELLS for index in (4, 5, 6, 7))  # for any stage to use
+UNIT = 1 << 12  # a weight of 1 in `mix`
+
+
+class Moments:
+    """The count, means and covariances of five variables: three maps, then x and y."""
+
+    def __init__(self, sums: "Sequence[int]") -> None:
+        self._sums = sums
+        self.count = sums[0]
+
+    def _sum(self, i: int, j: int) -> int:
+        return self._sums[max(i, j) * (max(i, j) + 1) // 2 + min(i, j)]
+
+    def mean(self, i: int) -> int:
+        """In 1/256."""
+        return (self._sum(i + 1, 0) << 8) // max(self.count, 1)
+
+    def covariance(self, i: int, j: int) -> int:
+        """In 1/256."""
+        spread = self.count * self._sum(i + 1, j + 1) - self._sum(i + 1, 0) * self._sum(j + 1, 0)
+        return (spread << 8) // max(self.count, 1) ** 2
+
+    def matrix(self) -> "list[list[int]]":
+        return [[self.covariance(i, j) for j in range(3)] for i in range(3)]
+
+
+class Maps:
+    def __init__(self, kernel: "Kernel") -> None:
+        self._kernel = kernel
+        self.state = state = bytearray(plate.STATE_BYTES)
+        squares = [(2 * x + 1 - SIDE) ** 2 for x in range(SIDE)]
+        for at in range(CELLS):
+            state[RADIUS + at] = (squares[at % SIDE] + squares[at // SIDE]) * 100 // CELLS
+
+    def run(
+        self, op: int, arguments: "Sequence[int]", data: "Buffer" = b"\0", rows: int = 0
+    ) -> None:
+        pack_into("<%di" % len(arguments), self.state, 0, *arguments)
+        self._kernel(self.state, op, data, rows)
+
+    def mix(
+        self, out: int, maps: "Sequence[int]", weights: "Sequence[int]", bias: int = 0,
+        x: int = 0, y: int = 0,
+    ) -> None:  # fmt: skip
+        """A weighted sum of up to three maps and the coordinates, clamped to a byte."""
+        unused = 3 - len(maps)
+        terms = list(maps) + [out] * unused + list(weights) + [0] * unused
+        self.run(plate.MIX, [out] + terms + [x, y, bias])
+
+    def threshold(self, out: int, source: int, level: int) -> None:
+        """255 where `source` is at least `level`, else 0."""
+        self.mix(out, (source,), (255 * UNIT,), (1 - level) * 255 * UNIT)
+
+    def blur(self, out: int, source: int) -> None:
+        self.run(plate.BLUR, (out, source))
+
+    def smooth(self, target: int, spare: int, rounds: int = 1) -> None:
+        """Blur in place, twice a round."""
+        for _ in range(rounds):
+            self.blur(spare, target)
+            self.blur(target, spare)
+
+    def regions(self, out: int, mask: "Mask", shift: int) -> None:
+        """Give each cell of the mask the area of its connected region. Overwrites C and D."""
+        self.run(plate.REGIONS, (out,) + mask + (shift, C))
+
+    def moments(self, mask: "Mask", maps: "tuple[int, int, int]" = COLOURS) -> Moments:
+        self.run(plate.MOMENTS, mask + maps)
+        return Moments(unpack_from("<21i", self.state, RESULTS))
+
+    def histogram(self, mask: "Mask", source: int, other: int = RADIUS) -> "Sequence[int]":
+        """Counts of the values of `source`. `ranges` then tells about `other`."""
+        self.run(plate.HISTOGRAM, mask + (source, other))
+        return unpack_from("<256H", self.state, RESULTS)
+
+    def ranges(self) -> "tuple[bytearray, bytearray]":
+        """The least and the greatest value of the other map in each bin of the last histogram."""
+        return self.state[RESULTS + 512 : RESULTS + 768], self.state[RESULTS + 768 : MAPS]
+
+
+def quantile(counts: "Sequence[int]", thousandths: int) -> int:
+    """The first bin by which more than that share of a histogram has been counted."""
+    left = sum(counts) * thousandths // 1000
+    for value, count in enumerate(counts):
+        left -= count
+        if left < 0:
+            return value
+    return 0
+
+
+def root(value: int) -> int:
+    """The integer square root; 0 for a negative value."""
+    if value <= 0:
+        return 0
+    guess = 1
+    while guess * guess < value:
+        guess <<= 1
+    while guess * guess > value:
+        guess = (guess + value // guess) >> 1
+    return guess

@@ -1,0 +1,52 @@
+"""What the reader made of one frame, and the rule that decides on a figure."""
+
+from hlac_device.plate.colour import describe
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from hlac_device.plate.clusters import Cluster
+    from hlac_device.plate.matching import Reading
+    from hlac_device.plate.sampling import Window
+
+LEAST_SCORE = 1500
+LEAST_MARGIN = 12
+LEAST_CONTRAST = 6
+LEAST_SALIENCE = 45
+
+
+class PlateResult:
+    """`figure` is what normal colour vision reads, or None. `plate` is where the plate lies."""
+
+    def __init__(self, plate: "Window | None") -> None:
+        self.plate = plate
+        self.figure: str | None = None
+        self.interpretations: list[dict[str, Any]] = []
+        self._salience = 0
+
+    def add(self, cluster: "Cluster", reading: "Reading") -> None:
+        """Record a cluster. The most salient decides the figure, even if it is illegible."""
+        legible = reading.score >= LEAST_SCORE and reading.margin >= LEAST_MARGIN
+        seen = cluster.contrast >= LEAST_CONTRAST and cluster.salience >= LEAST_SALIENCE
+        if cluster.may_be_figure and seen and cluster.salience > self._salience:
+            self._salience = cluster.salience
+            self.figure = reading.text if legible else None
+        self.interpretations.append(
+            {
+                "cluster": describe(cluster.step),
+                "reading": reading.text,
+                "score": reading.score,
+                "margin": reading.margin,
+                "salience": cluster.salience,
+                "legible": legible,
+            }
+        )
+
+    def report(self, full: bool = False) -> "dict[str, Any]":
+        """The result as JSON values, all exact. A `full` report is no different."""
+        plate = list(self.plate) if self.plate else None
+        return {"figure": self.figure, "interpretations": self.interpretations, "plate": plate}
+
+    def __repr__(self) -> str:
+        return "PlateResult(%r)" % self.report()

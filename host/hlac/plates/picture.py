@@ -1,0 +1,83 @@
+"""A picture of how a plate was read: its clusters, the winning templates and every score."""
+
+import io
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from hlac import native
+from hlac.frames import Frame, to_image
+from hlac.plates import summary
+from hlac_device.plate.maps import A
+from hlac_device.plate.matching import Reading
+from hlac_device.plate.reader import PlateReader
+from hlac_spec import plate
+
+TILE = 128
+GAP = 12
+COLUMN = 52
+LINE = 20
+FRAME = 256
+TABLE_COLUMNS = 12  # a large memory shows only each place's best symbols
+
+
+def _template(memory: plate.Memory, index: int) -> Image.Image:
+    end = memory.records_at + (index + 1) * plate.RECORD_BYTES
+    size = plate.TEMPLATE_WIDTH, plate.TEMPLATE_HEIGHT
+    bitmap = np.frombuffer(memory.data[end - plate.TEMPLATE_BYTES : end], np.uint8)
+    pixels = np.unpackbits(bitmap, bitorder="little").reshape(size[::-1]) * np.uint8(255)
+    return Image.fromarray(pixels).resize((3 * size[0], 3 * size[1]), Image.Resampling.NEAREST)
+
+
+def _row(cluster: Image.Image, reading: Reading, memory: plate.Memory, title: str) -> Image.Image:
+    table_at = TILE + GAP + 2 * (3 * plate.TEMPLATE_WIDTH + GAP)
+    row = Image.new("RGB", (table_at + TABLE_COLUMNS * COLUMN, TILE), "white")
+    draw, font = ImageDraw.Draw(row), ImageFont.load_default(14)
+    row.paste(cluster.resize((TILE, TILE), Image.Resampling.NEAREST))
+    draw.text((TILE + GAP, 0), title, "black", font)
+    for place, matches in enumerate(reading.places):
+        template = _template(memory, matches[0][2])
+        row.paste(template, (TILE + GAP + place * (template.width + GAP), 2 * LINE))
+        shown = sorted(matches[:TABLE_COLUMNS], key=lambda match: match[1])
+        for column, (score, symbol, _, _) in enumerate(shown):
+            ink = "crimson" if symbol == matches[0][1] else "dimgrey"
+            cell = f"{memory.names[symbol][:5]}\n{score / plate.ONE:.3f}"
+            draw.text(
+                (table_at + column * COLUMN, LINE * 1.5 + place * LINE * 2.4), cell, ink, font
+            )
+    return row
+
+
+def explain(model: bytes, frame: Frame) -> bytes:
+    """A PNG of the frame with the plate outlined, then one row for each cluster."""
+    shape = frame.width, frame.height, frame.format, frame.stride
+    reader = PlateReader(model, *shape, native.kernel("plate"))
+    seen: list[tuple[Image.Image, Reading]] = []
+
+    def keep(reading: Reading) -> None:
+        cells = bytes(reader.maps.state[A : A + plate.CELLS])
+        seen.append((Image.frombytes("L", (plate.SIDE, plate.SIDE), cells), reading))
+
+    reader.watcher = keep
+    report = reader.read(frame.buffer, frame.height).report()
+    photo = Image.fromarray(to_image(frame)).convert("RGB")
+    if report["plate"]:
+        left, top, width, height = report["plate"]
+        ImageDraw.Draw(photo).ellipse((left, top, left + width, top + height), None, "blue", 3)
+    photo.thumbnail((FRAME, FRAME))
+    rows = []
+    for (cluster, reading), facts in zip(seen, report["interpretations"], strict=True):
+        title = "{cluster} cluster: {reading}, margin {margin}, salience {salience}".format(**facts)
+        title += "" if facts["legible"] else " (not legible)"
+        rows.append(_row(cluster, reading, reader.memory, title))
+    width = max([2 * FRAME + GAP, *(row.width for row in rows)]) + 2 * GAP
+    top = photo.height + 2 * GAP
+    sheet = Image.new("RGB", (width, top + len(rows) * (TILE + GAP)), "white")
+    sheet.paste(photo, (GAP, GAP))
+    heading = summary(report).replace(" (", "\n(")
+    ImageDraw.Draw(sheet).text((FRAME + 2 * GAP, GAP), heading, "black", ImageFont.load_default(20))
+    for index, row in enumerate(rows):
+        sheet.paste(row, (GAP, top + index * (TILE + GAP)))
+    png = io.BytesIO()
+    sheet.save(png, "PNG")
+    return png.getvalue()

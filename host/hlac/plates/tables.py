@@ -1,0 +1,39 @@
+"""The reader's file: generalized templates and their matching weights, as integers."""
+
+import struct
+from collections.abc import Sequence
+
+import numpy as np
+
+from hlac.plates.generalization import Bitmaps, generalize
+from hlac.plates.templates import Shape
+from hlac_spec import plate
+from hlac_spec.envelope import ENVELOPE, seal
+from hlac_spec.errors import HlacError
+
+FEWEST_PIXELS = 32  # a smaller G0 or G1 would overflow a 16-bit score
+
+
+def _record(symbol: str, bitmap: Bitmaps) -> bytes:
+    ones = int(bitmap.sum())
+    totals = ones, bitmap.size - ones
+    if min(totals) < FEWEST_PIXELS:
+        raise HlacError(f"a shape of {symbol!r} is too small or too solid to match")
+    weights = struct.pack(plate.WEIGHTS, *((1 << plate.WEIGHT_BITS) // n for n in totals))
+    return weights + np.packbits(bitmap, bitorder="little").tobytes()
+
+
+def encode(shapes: Sequence[Shape]) -> bytes:
+    """The file that `hlac_spec.plate.Memory` reads."""
+    records: dict[str, list[bytes]] = {}
+    for shape in shapes:
+        records.setdefault(shape.symbol, []).extend(
+            _record(shape.symbol, b) for b in generalize(shape)
+        )
+        if sum(map(len, records.values())) > plate.MAX_TEMPLATES:
+            raise HlacError(f"too many shapes: a reader holds {plate.MAX_TEMPLATES} templates")
+    head = struct.pack("<H", len(records))
+    for symbol, templates in records.items():
+        head += struct.pack("<HB", len(templates), len(symbol.encode())) + symbol.encode()
+    head += bytes(-(struct.calcsize(ENVELOPE) + len(head)) % 4)
+    return seal(head + b"".join(b"".join(r) for r in records.values()), plate.MAGIC, plate.VERSION)

@@ -1,0 +1,151 @@
+"""The definition of the plate reader's kernel, in NumPy. Slow and plain.
+
+Each operation takes its arguments from the start of the state. One that names a map gives its
+byte offset in the state. A mask is three arguments: a map, and the lowest and highest value that
+put a cell in the mask. Callers keep every sum within 32 bits.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hlac_spec import formats, plate
+from hlac_spec.oracle.pixels import Ints, components
+from hlac_spec.plate import CELLS, RESULTS, SAMPLES, SIDE, TEMPLATE_HEIGHT, TEMPLATE_WIDTH
+
+Bytes = NDArray[np.uint8]
+Y, X = np.mgrid[:SIDE, :SIDE]
+
+
+def _map(state: Bytes, at: int) -> Ints:
+    return state[at : at + CELLS].reshape(SIDE, SIDE).astype(np.int64)
+
+
+def _mask(state: Bytes, at: int, low: int, high: int) -> NDArray[np.bool_]:
+    return (_map(state, at) >= low) & (_map(state, at) <= high)
+
+
+def _store(state: Bytes, at: int, values: NDArray[Any], kind: str = "u1") -> None:
+    raw = values.astype(kind).ravel().view(np.uint8)
+    state[at : at + len(raw)] = raw
+
+
+def _sample(state: Bytes, arguments: list[int], data: Bytes, line: int) -> None:
+    """Take line `line` of 256 from a row. Every fourth line completes a row of cells.
+
+    A cell's texture is the lesser of its mean differences across and down, so that a straight
+    edge or a wood's grain has little. The spare map holds the last line and the running sums.
+    """
+    fmt, offset, x, step, spare, *outputs = arguments[:9]
+    columns = (x + step * np.arange(SAMPLES)) >> 8
+    width = int(columns[-1]) + 1
+    row = data[None, offset : offset + formats.row_bytes(fmt, width)]
+    pixels = components(row, fmt, width)[0, columns]
+    sums_at = spare + pixels.size
+    above = state[spare:sums_at].reshape(-1, 3) if line else pixels
+    across = np.abs(np.diff(pixels, axis=0, prepend=pixels[:1])).sum(axis=1)
+    down = np.abs(pixels - above).sum(axis=1)
+    sums = np.column_stack([pixels, across, down]).reshape(SIDE, 4, 5).sum(axis=1)
+    if line % 4:
+        sums += state[sums_at : sums_at + 2 * sums.size].view("<u2").reshape(SIDE, 5)
+    _store(state, spare, pixels)
+    _store(state, sums_at, sums, "<u2")
+    if line % 4 == 3:
+        texture = np.minimum(sums[:, 3:].min(axis=1) >> 4, 255)
+        for out, values in zip(outputs, [*(sums[:, :3].T + 8) >> 4, texture], strict=True):
+            _store(state, out + line // 4 * SIDE, values)
+
+
+def _mix(state: Bytes, arguments: list[int], _data: Bytes, _rows: int) -> None:
+    """A weighted sum of three maps and the coordinates, in 1/4096, clamped to a byte."""
+    out, a, b, c, wa, wb, wc, wx, wy, bias = arguments[:10]
+    total = wa * _map(state, a) + wb * _map(state, b) + wc * _map(state, c) + wx * X + wy * Y
+    _store(state, out, np.clip((total + bias) >> 12, 0, 255))
+
+
+def _blur(state: Bytes, arguments: list[int], _data: Bytes, _rows: int) -> None:
+    """Weights 1 2 1 along each axis, repeating the border, into another map."""
+    padded = np.pad(_map(state, arguments[1]), 1, mode="edge")
+    rows = padded[:-2] + 2 * padded[1:-1] + padded[2:]
+    _store(state, arguments[0], (rows[:, :-2] + 2 * rows[:, 1:-1] + rows[:, 2:] + 8) >> 4)
+
+
+def _regions(state: Bytes, arguments: list[int], _data: Bytes, _rows: int) -> None:
+    """Each cell of a mask gets its 4-connected region's area, shifted right, at most 254.
+
+    A sixth argument names two adjacent maps that a kernel may leave in any state.
+    """
+    mask = _mask(state, *arguments[1:4])
+    labels, before = (Y * SIDE + X + 1) * mask, 0 * X
+    while (labels != before).any():
+        before, wide = labels, np.pad(labels, 1)
+        around = [labels, wide[:-2, 1:-1], wide[2:, 1:-1], wide[1:-1, :-2], wide[1:-1, 2:]]
+        labels = np.max(around, axis=0) * mask
+    areas = np.bincount(labels.ravel())[labels] * mask
+    _store(state, arguments[0], np.minimum(areas >> arguments[4], 254))
+
+
+def _moments(state: Bytes, arguments: list[int], _data: Bytes, _rows: int) -> None:
+    """Over a mask, the sums of the products of 1, three maps, x and y: a lower triangle."""
+    terms = np.stack([1 + 0 * X, *(_map(state, at) for at in arguments[3:6]), X, Y])
+    terms = terms[:, _mask(state, *arguments[:3])]
+    _store(state, RESULTS, (terms @ terms.T)[np.tril_indices(6)], "<i4")
+
+
+def _histogram(state: Bytes, arguments: list[int], _data: Bytes, _rows: int) -> None:
+    """Over a mask, each value's count in one map, and there the least and most of another."""
+    values, others = (_map(state, at)[_mask(state, *arguments[:3])] for at in arguments[3:5])
+    least, most = np.full(256, 255), np.full(256, 0)
+    np.minimum.at(least, values, others)
+    np.maximum.at(most, values, others)
+    _store(state, RESULTS, np.bincount(values, minlength=256), "<u2")
+    _store(state, RESULTS + 512, np.stack([least, most]))
+
+
+def _window(source: Ints, x: Ints, y: Ints) -> Ints:
+    """Bilinear samples at points in 1/256 of a cell; zero outside the map."""
+    inside = (np.minimum(x, y) >= 0) & (np.maximum(x, y) < 256 * (SIDE - 1))
+    (column, right), (row, lower) = np.divmod(x * inside, 256), np.divmod(y * inside, 256)
+    top, bottom = (
+        source[at, column] * (256 - right) + source[at, column + 1] * right for at in (row, row + 1)
+    )
+    values: Ints = (top * (256 - lower) + bottom * lower >> 16) * inside
+    return values
+
+
+def _match(state: Bytes, arguments: list[int], data: Bytes, count: int) -> None:
+    """Equation 10, in thousandths, for a slanted window of a map and each of `count` templates."""
+    source, offset, x, y, x_across, y_across, x_down, y_down, ink, gap, closure = arguments[:11]
+    j, i = np.mgrid[:TEMPLATE_HEIGHT, :TEMPLATE_WIDTH].reshape(2, -1)
+    points = x + i * x_across + j * x_down, y + i * y_across + j * y_down
+    values = _window(_map(state, source), *points)
+    pattern, closed = values >= ink, (values < ink) & (values >= gap)
+    records = data[offset : offset + count * plate.RECORD_BYTES].reshape(count, -1)
+    per_g1, per_g0 = records[:, :4].copy().view("<u2").T.astype(np.int64)
+    templates = np.unpackbits(records[:, 4:], axis=1, bitorder="little").view(bool)
+    n11, n10 = (templates & pattern).sum(axis=1), (~templates & pattern).sum(axis=1)
+    closures = (templates & closed).sum(axis=1) * closure >> 4
+    # Type 1 pixels number G0 - n10, so types 1 and 3 together add up to 1 - 2 n10 / G0.
+    total = (n11 + closures) * per_g1 + (1 << plate.WEIGHT_BITS) - 2 * n10 * per_g0
+    _store(state, RESULTS, (total >> 6) * plate.ONE >> plate.WEIGHT_BITS - 6, "<i2")
+
+
+_OPERATIONS: dict[int, Callable[[Bytes, list[int], Bytes, int], None]] = {
+    plate.SAMPLE: _sample,
+    plate.MIX: _mix,
+    plate.BLUR: _blur,
+    plate.REGIONS: _regions,
+    plate.MOMENTS: _moments,
+    plate.HISTOGRAM: _histogram,
+    plate.MATCH: _match,
+}
+
+
+def run(state: bytearray, operation: int, data: bytes, rows: int) -> int:
+    """The kernel's entry point."""
+    memory = np.frombuffer(state, np.uint8)
+    arguments = memory[:RESULTS].view("<i4").tolist()
+    _OPERATIONS[operation](memory, arguments, np.frombuffer(data, np.uint8), rows)
+    return 0
