@@ -10,6 +10,16 @@ if TYPE_CHECKING:
     from hlac_device.camera import Settings, Sink
 
 
+def _holds_bytes(buffer: "Any") -> bool:
+    """A kernel would take a list, or wider items, for pixels and count nonsense."""
+    if isinstance(buffer, (bytes, bytearray)):
+        return True
+    try:
+        return len(bytes(memoryview(buffer)[:1])) <= 1
+    except TypeError:
+        return False
+
+
 class _OwnRows(Camera):
     def __init__(self, source: "Any", locked: "Settings | None") -> None:
         fmt = formats.NAMES.index(getattr(source, "FORMAT", "grey"))
@@ -29,6 +39,8 @@ class _OwnRows(Camera):
             for buffer in self._source.rows():
                 if buffer is None:
                     raise CaptureError("row_source.rows() gave no rows")
+                if not _holds_bytes(buffer):
+                    raise CaptureError("row_source.rows() must yield bytes or a bytearray")
                 # The last row may lack its padding; any other odd length is a torn row.
                 rows, rest = divmod(len(buffer) + self.stride - self._row_bytes, self.stride)
                 if rest > self.stride - self._row_bytes:

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from hlac_device.camera import Settings
 
 _FORMATS = ("grey", "rgb565le")
-_SIZES = ((320, 240), (160, 120), (640, 480))
+_SIZES = ((320, 240), (160, 120), (640, 480), (320, 200), (640, 400))  # the last two on 16:10
 _SETTLE_MS = 2000
 _APPLY_MS = 300
 
@@ -75,7 +75,7 @@ def open_camera(settings: "Settings | None") -> Camera:
         raise CameraError("no camera module: unplug the board and reseat the sensor (%s)" % error)
     try:
         sensor.pixformat((csi.GRAYSCALE, csi.RGB565)[fmt])
-        sensor.framesize((csi.QVGA, csi.QQVGA, csi.VGA)[size])
+        sensor.framesize((csi.QVGA, csi.QQVGA, csi.VGA, csi.QVGA, csi.VGA)[size])
         locked = settings.get("locked") or _settle(sensor)
         _lock(sensor, locked)
         return _OpenMV(sensor, formats.NAMES.index(_FORMATS[fmt]), locked)

@@ -1,0 +1,204 @@
+/* Checks frames and hands them to the kernel, as hlac_device.scanner does in Python. */
+#include <limits.h>
+#include <string.h>
+
+#include "hlac_kernel.h"
+#include "hlac_private.h"
+#include "hlac_state.h"
+
+#if INT_MAX < INT32_MAX || (defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__)
+#error "hlac needs a little-endian core of 32 bits or more"
+#endif
+
+/* A reader that is all zeros, or that hlac_init refused, is UNSET. */
+enum { UNSET, IDLE, STARTED, MEASURING, SCANNING, FEEDING, BELT };
+
+#define STATE(reader) HLAC_AT(hlac_state, (reader)->state, 0)
+#define REGION_BOTTOM (HLAC_MODEL_REGION_TOP + HLAC_MODEL_REGION_HEIGHT)
+
+static void step(hlac_reader *reader, int32_t operation) {
+    hlac_run(reader->state, operation, hlac_model_file, 0);
+}
+
+static int32_t max_rows(const hlac_reader *reader) { return HLAC_MAX_PIXELS / reader->width; }
+
+static hlac_error fail(hlac_reader *reader, hlac_error error) {
+    if (reader->phase != UNSET) reader->phase = IDLE;
+    return error;
+}
+
+static hlac_error check_buffer(hlac_reader *reader, const void *pixels, size_t size, int32_t rows) {
+    int64_t needed = ((int64_t)rows - 1) * STATE(reader)->stride + HLAC_ROW_BYTES(reader->width);
+    if (rows < 0 || needed > INT32_MAX) return HLAC_ERR_HEIGHT;
+    return rows && (!pixels || (uint64_t)needed > size) ? HLAC_ERR_BUFFER : HLAC_OK;
+}
+
+/* Gives the kernel those rows, from row `*y` of the frame on, that lie in the model's region. */
+static hlac_error send(hlac_reader *reader, int32_t operation, const void *pixels, size_t size,
+                       int32_t rows, int32_t *y) {
+    if (rows > max_rows(reader) - *y) return fail(reader, HLAC_ERR_HEIGHT);
+    hlac_error error = check_buffer(reader, pixels, size, rows);
+    if (error) return fail(reader, error);
+    int32_t first = *y > HLAC_MODEL_REGION_TOP ? 0 : HLAC_MODEL_REGION_TOP - *y;
+    int32_t end = REGION_BOTTOM && *y + rows > REGION_BOTTOM ? REGION_BOTTOM - *y : rows;
+    if (first < end) {
+        const uint8_t *row = (const uint8_t *)pixels + first * STATE(reader)->stride;
+        hlac_run(reader->state, operation, row, end - first);
+    }
+    *y += rows;
+    return HLAC_OK;
+}
+
+static void clear(hlac_result *result) {
+    memset(result, 0, sizeof *result);
+    result->label = -1;
+    result->unfamiliar = true;
+}
+
+#if !HLAC_MODEL_CLASSES
+/* Adds the kernel's accumulators to `values`. False if a sum does not fit. */
+static bool add_outputs(hlac_reader *reader, hlac_value *values) {
+    const int32_t *words = HLAC_AT(int32_t, reader->state, STATE(reader)->raw);
+    for (int k = 0; k < HLAC_MODEL_OUTPUTS; k++, words += 2) {
+        int64_t raw = words[1] * (INT64_C(1) << 32) + (uint32_t)words[0];
+        if (!hlac_add_scaled(&values[k], raw, hlac_model_shifts[k])) return false;
+    }
+    return true;
+}
+#endif
+
+static hlac_error decide(hlac_reader *reader, hlac_result *result) {
+    step(reader, HLAC_DECIDE);
+#if HLAC_MODEL_CLASSES
+    result->label = STATE(reader)->winner;
+    result->margin = STATE(reader)->margin;
+#else
+    if (!add_outputs(reader, result->outputs)) {
+        clear(result);
+        return HLAC_ERR_OVERFLOW;
+    }
+#endif
+    result->unfamiliar = STATE(reader)->unfamiliar != 0;
+    return HLAC_OK;
+}
+
+hlac_error hlac_init(hlac_reader *reader, int32_t width, int32_t stride) {
+    memset(reader, 0, sizeof *reader);
+    if (width < HLAC_MODEL_MIN_WIDTH || width > HLAC_MODEL_MAX_WIDTH) return HLAC_ERR_WIDTH;
+    if (stride && stride < HLAC_ROW_BYTES(width)) return HLAC_ERR_STRIDE;
+    memcpy(reader->state, hlac_model_plan, sizeof hlac_model_plan);
+    if (!HLAC_MODEL_REGION_HEIGHT) STATE(reader)->width = width;
+    STATE(reader)->left = HLAC_MODEL_REGION_LEFT;
+    STATE(reader)->stride = stride ? stride : HLAC_ROW_BYTES(width);
+    reader->width = width;
+    reader->phase = IDLE;
+    return hlac_start(reader);
+}
+
+hlac_error hlac_start(hlac_reader *reader) {
+    if (reader->phase == UNSET) return HLAC_ERR_ORDER;
+    step(reader, HLAC_BEGIN);
+    reader->measured = reader->scanned = 0;
+    reader->phase = STARTED;
+#if HLAC_MODEL_CONVEYOR
+    memset(reader->totals, 0, sizeof reader->totals);
+#endif
+    return HLAC_OK;
+}
+
+static bool enter(hlac_reader *reader, uint8_t phase) {
+    if (reader->phase == STARTED) reader->phase = phase;
+    return reader->phase == phase;
+}
+
+hlac_error hlac_measure_rows(hlac_reader *reader, const void *pixels, size_t size, int32_t rows) {
+    if (!enter(reader, MEASURING)) return fail(reader, HLAC_ERR_ORDER);
+    return send(reader, HLAC_MEASURE, pixels, size, rows, &reader->measured);
+}
+
+hlac_error hlac_scan_rows(hlac_reader *reader, const void *pixels, size_t size, int32_t rows) {
+    if (reader->phase == MEASURING) {
+        step(reader, HLAC_SETTLE);
+        reader->phase = SCANNING;
+    }
+    if (!enter(reader, SCANNING)) return fail(reader, HLAC_ERR_ORDER);
+    return send(reader, HLAC_SCAN, pixels, size, rows, &reader->scanned);
+}
+
+hlac_error hlac_feed_rows(hlac_reader *reader, const void *pixels, size_t size, int32_t rows) {
+    if (!enter(reader, FEEDING)) return fail(reader, HLAC_ERR_ORDER);
+    hlac_error error = send(reader, HLAC_MEASURE, pixels, size, rows, &reader->measured);
+    return error ? error : send(reader, HLAC_SCAN, pixels, size, rows, &reader->scanned);
+}
+
+hlac_error hlac_finish(hlac_reader *reader, hlac_result *result) {
+    bool live = reader->phase == FEEDING;
+    bool blind = live && HLAC_MODEL_FOLLOWS_FRAME && !reader->levels_known;
+    clear(result);
+    if (!live && !enter(reader, SCANNING)) return fail(reader, HLAC_ERR_ORDER);
+    reader->phase = IDLE;
+    if (!reader->scanned || reader->scanned < REGION_BOTTOM) return HLAC_ERR_HEIGHT;
+    if (HLAC_MODEL_TWO_PASS && reader->measured != reader->scanned) return HLAC_ERR_ORDER;
+    step(reader, HLAC_END);
+    if (live) step(reader, HLAC_SETTLE);
+    reader->levels_known = true;
+    return blind ? HLAC_ERR_FIRST_FRAME : decide(reader, result);
+}
+
+hlac_error hlac_read(hlac_reader *reader, const void *pixels, size_t size, int32_t height,
+                     hlac_result *result) {
+    clear(result);
+    hlac_error error = hlac_start(reader);
+    if (!error) error = hlac_measure_rows(reader, pixels, size, height);
+    if (!error) error = hlac_scan_rows(reader, pixels, size, height);
+    return error ? error : hlac_finish(reader, result);
+}
+
+#if HLAC_MODEL_CONVEYOR
+/* Moves the kernel's counts into the totals, leaving whatever is in its line buffers. */
+static hlac_error bank(hlac_reader *reader) {
+    step(reader, HLAC_TALLY);
+    step(reader, HLAC_DECIDE);
+    step(reader, HLAC_CLEAR);
+    reader->scanned = 0;
+    return add_outputs(reader, reader->totals) ? HLAC_OK : fail(reader, HLAC_ERR_OVERFLOW);
+}
+
+hlac_error hlac_belt_rows(hlac_reader *reader, const void *pixels, size_t size, int32_t rows) {
+    if (!enter(reader, BELT)) return HLAC_ERR_ORDER;
+    hlac_error error = check_buffer(reader, pixels, size, rows);
+    for (int32_t done = 0; !error && done < rows;) {
+        int32_t room = max_rows(reader) - reader->scanned;
+        int32_t taken = rows - done < room ? rows - done : room;
+        const uint8_t *row = (const uint8_t *)pixels + done * STATE(reader)->stride;
+        hlac_run(reader->state, HLAC_SCAN, row, taken);
+        done += taken;
+        reader->scanned += taken;
+        if (taken == room) error = bank(reader);
+    }
+    return error;
+}
+
+hlac_error hlac_belt_totals(hlac_reader *reader, hlac_result *result) {
+    clear(result);
+    hlac_error error = enter(reader, BELT) ? bank(reader) : HLAC_ERR_ORDER;
+    if (error) return error;
+    memcpy(result->outputs, reader->totals, sizeof reader->totals);
+    result->unfamiliar = false;
+    return HLAC_OK;
+}
+#endif
+
+const char *hlac_error_text(hlac_error error) {
+    switch (error) {
+    case HLAC_OK: return "no error";
+    case HLAC_ERR_WIDTH: return "the frame is wider than the model allows, or misses its region";
+    case HLAC_ERR_HEIGHT: return "the frame has no rows or too many, or misses the model's region";
+    case HLAC_ERR_STRIDE: return "the stride is shorter than a row";
+    case HLAC_ERR_BUFFER: return "the buffer is too short for that many rows";
+    case HLAC_ERR_ORDER: return "calls came out of order, or an earlier one failed";
+    case HLAC_ERR_FIRST_FRAME: return "the first live frame only sets the levels for the next";
+    case HLAC_ERR_OVERFLOW: return "an output is past 2^63";
+    }
+    return "unknown error";
+}

@@ -1,0 +1,63 @@
+/* Makes the library calls that standard input asks for, and prints each outcome as JSON.
+ * Pixels lie at an odd address in a block of their exact size, where the sanitizers watch them. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "hlac.h"
+
+static void print_result(const hlac_result *result) {
+    printf(", \"unfamiliar\": %d, \"label\": %" PRId32, result->unfamiliar, result->label);
+#if HLAC_MODEL_CLASSES
+    printf(", \"margin\": %" PRId32, result->margin);
+#else
+    printf(", \"outputs\": [");
+    for (int k = 0; k < HLAC_MODEL_OUTPUTS; k++) {
+        hlac_value value = result->outputs[k];
+        printf("%s[%" PRId64 ", %" PRIu64 ", %" PRId64 ", %" PRId64 "]", k ? ", " : "", value.whole,
+               value.fraction, hlac_to_count(value), hlac_to_fixed(value, 16));
+    }
+    printf("]");
+#endif
+}
+
+static void print_names(void) {
+    printf(", \"names\": [");
+    for (int k = 0; k < HLAC_MODEL_NAMES; k++) {
+        printf("%s\"", k ? ", " : "");
+        for (const char *at = hlac_names[k]; *at; at++) printf("%02x", (unsigned char)*at);
+        printf("\"");
+    }
+    printf("]");
+}
+
+int main(void) {
+    hlac_reader *reader = calloc(1, sizeof *reader);
+    int32_t head[4];
+    while (fread(head, sizeof head, 1, stdin)) {
+        int32_t call = head[0], number = head[1], other = head[2];
+        size_t size = (size_t)head[3];
+        uint8_t *block = malloc(size + 1), *pixels = block + 1;
+        if (fread(pixels, 1, size, stdin) != size) return 2;
+        hlac_result result;
+        hlac_error error = HLAC_OK;
+        if (call == 'i') error = hlac_init(reader, number, other);
+        if (call == 'r') error = hlac_read(reader, pixels, size, number, &result);
+        if (call == 'b') error = hlac_start(reader);
+        if (call == 'm') error = hlac_measure_rows(reader, pixels, size, number);
+        if (call == 's') error = hlac_scan_rows(reader, pixels, size, number);
+        if (call == 'f') error = hlac_feed_rows(reader, pixels, size, number);
+        if (call == 'e') error = hlac_finish(reader, &result);
+#if HLAC_MODEL_CONVEYOR
+        while (call == 'c' && !error && other--) error = hlac_belt_rows(reader, pixels, size, number);
+        if (call == 't') error = hlac_belt_totals(reader, &result);
+#endif
+        printf("{\"error\": %d, \"text\": \"%s\"", error, hlac_error_text(error));
+        if (call == 'r' || call == 'e' || call == 't') print_result(&result);
+        if (call == 'n') print_names();
+        puts("}");
+        free(block);
+    }
+    free(reader);
+    return 0;
+}
