@@ -1,13 +1,35 @@
-"""Removing from device source what only a reader or a type checker needs, to spare the heap."""
+"""Preparing device source for the compiler. The source also runs as written, larger and slower."""
 
 import ast
 from functools import lru_cache
+
+_REGISTERS = "R1", "R2"
 
 
 def _is_for_type_checker(node: ast.stmt) -> bool:
     if isinstance(node, ast.If):
         return ast.unparse(node.test) == "TYPE_CHECKING"
     return isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "TYPE_CHECKING"
+
+
+def _give_registers(function: ast.FunctionDef) -> None:
+    """Viper keeps only a function's first two locals in registers, and parameters come first. So
+    those are moved aside, and the locals annotated `R1` and `R2` are renamed to take their places.
+    A local has one type, so the first two parameters must be `int`.
+    """
+    homes = {
+        ast.unparse(node.target): ast.unparse(node.annotation)
+        for node in ast.walk(function)
+        if isinstance(node, ast.AnnAssign) and ast.unparse(node.annotation) in _REGISTERS
+    }
+    if not homes:
+        return
+    for node in ast.walk(function):
+        if isinstance(node, ast.Name):
+            node.id = homes.get(node.id, node.id)
+    for parameter, register in zip(function.args.args[:2], _REGISTERS, strict=True):
+        function.body[:0] = ast.parse(f"{parameter.arg} = {register}").body
+        parameter.arg = register
 
 
 class _Slimmer(ast.NodeTransformer):
@@ -20,6 +42,10 @@ class _Slimmer(ast.NodeTransformer):
 
     def visit_Expr(self, node: ast.Expr) -> ast.AST:
         return ast.Pass() if isinstance(node.value, ast.Constant) else self.generic_visit(node)
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        _give_registers(node)
+        return self.generic_visit(node)
 
 
 @lru_cache(maxsize=256)

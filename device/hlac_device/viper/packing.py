@@ -1,0 +1,117 @@
+"""Binarising a row into packed bits. No word is read unaligned, or outside the row."""
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import micropython
+    from micropython import const
+
+    from hlac_device.viper.types import R1, R2, ptr8, ptr16, ptr32
+
+_LEFT = const(3)
+
+_WIDTH = const(4)
+_HEAD = const(8)
+_LEVEL = const(10)
+_DARK = const(11)
+
+_LOW_TOPS = const(0x08080808)
+_GATHER = const(0x00204081)
+
+
+@micropython.viper
+def pack_bytes(base: int, at: int, row: int, skew: int) -> object:
+    base <<= 2
+    node = ptr32(base + at)
+    level = node[_LEVEL]
+    dark = node[_DARK]
+    flip = -dark
+    start = base + node[_HEAD]
+    row = (row << 2) + skew
+    width = node[_WIDTH]
+    lead = -skew & 3
+    if lead > width:
+        lead = width
+
+    # Adding `lift` to a byte's low seven bits carries into bit 7 if they reach the level's, and
+    # the byte's own top bit settles the rest. A multiplication gathers eight such bits.
+    tops = int(_LOW_TOPS) << 4
+    lows = ~tops
+    out = ptr8(start)
+    source: R1 = row + lead
+    end = source + ((width - lead) & -16)
+    if level > 128:
+        lift = (256 - level) * 0x01010101
+        while source ^ end:
+            x: R2 = ptr32(source)[0]
+            four = ((x & lows) + lift & x) >> 4 & _LOW_TOPS
+            x = ptr32(source)[1]
+            out[0] = ((x & lows) + lift & x & tops | four) * _GATHER >> 24 ^ flip
+            x = ptr32(source)[2]
+            four = ((x & lows) + lift & x) >> 4 & _LOW_TOPS
+            x = ptr32(source)[3]
+            out[1] = ((x & lows) + lift & x & tops | four) * _GATHER >> 24 ^ flip
+            out = ptr8(int(out) + 2)
+            source += 16
+    lift = (128 - level) * 0x01010101
+    while source ^ end:
+        x = ptr32(source)[0]
+        four = ((x & lows) + lift | x) >> 4 & _LOW_TOPS
+        x = ptr32(source)[1]
+        out[0] = (((x & lows) + lift | x) & tops | four) * _GATHER >> 24 ^ flip
+        x = ptr32(source)[2]
+        four = ((x & lows) + lift | x) >> 4 & _LOW_TOPS
+        x = ptr32(source)[3]
+        out[1] = (((x & lows) + lift | x) & tops | four) * _GATHER >> 24 ^ flip
+        out = ptr8(int(out) + 2)
+        source += 16
+
+    # The pixels after the last whole group, then those before the first aligned word.
+    source = row + width
+    if source ^ end:
+        bits: R2 = 0
+        while source ^ end:
+            source -= 1
+            bits = (ptr8(source)[0] + 256 - level) >> 8 ^ dark | bits << 1
+        ptr16(out)[0] = bits
+    if lead:
+        bits = 0
+        source = row + lead
+        while source ^ row:
+            source -= 1
+            bits = (ptr8(source)[0] + 256 - level) >> 8 ^ dark | bits << 1
+        halves = ptr16(start)
+        count = (width + 15) >> 4
+        i: R1 = 0
+        while i ^ count:
+            bits |= halves[i] << lead
+            halves[i] = bits
+            bits >>= 16
+            i += 1
+        halves[i - 1] &= 0xFFFF >> (-width & 15)
+    return None
+
+
+@micropython.viper
+def pack_bits(base: int, at: int, row: int, skew: int) -> object:
+    """Take a row that the camera has packed already."""
+    base <<= 2
+    node = ptr32(base + at)
+    left = ptr32(base)[_LEFT]
+    source = ptr8((row << 2) + skew + (left >> 3))
+    out = ptr8(base + node[_HEAD])
+    width = node[_WIDTH]
+    # Levels 0 and 256 give the same answer for black and for white.
+    kept = 255 * int(node[_LEVEL] & 255 != 0)
+    flip = -(node[_DARK] ^ int(node[_LEVEL] == 0))
+    left &= 7
+    last = (width - 1) >> 3
+    bits: R2 = 0
+    if (left + width - 1) >> 3 ^ last:
+        bits = source[last + 1]
+    i: R1 = last + 1
+    while i:
+        i -= 1
+        bits = source[i] | bits << 8
+        out[i] = bits >> left & kept ^ flip
+    out[last] &= 255 >> (-width & 7)
+    return None

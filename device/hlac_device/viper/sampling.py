@@ -1,0 +1,89 @@
+"""One channel of a camera row, as bytes."""
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import micropython
+    from micropython import const
+
+    from hlac_device.viper.types import R1, R2, ptr8, ptr32
+
+_FORMAT = const(0)
+_FRAME_WIDTH = const(1)
+_LEFT = const(3)
+
+_MONO = const(1)
+_RGB565_LE = const(2)
+_YUV422 = const(4)
+_RGB888 = const(5)
+
+
+@micropython.viper
+def sample(
+    base: int, sampler: int, row: int, skew: int, first: int, shift: int, out: int
+) -> object:
+    """Write the region's pixels `first`, `first + 2**shift`... to the offset `out`."""
+    base <<= 2
+    state = ptr32(base)
+    weights = ptr32(base + sampler)
+    row = (row << 2) + skew
+    fmt = state[_FORMAT]
+    x = state[_LEFT] + first
+    out += base
+    end = out + ((state[_FRAME_WIDTH] - first - 1) >> shift) + 1
+    size = 1
+    if fmt > _MONO:
+        size = 2 + int(fmt == _RGB888)
+    pitch = size << shift
+    pixel: R1 = row + size * x
+
+    if fmt != _MONO and not weights[4] >> 2:
+        pixel += weights[4]
+        cursor: R2 = out
+        fours = out + ((end - out) & -4)
+        while cursor ^ fours:
+            ptr8(cursor)[0] = ptr8(pixel)[0]
+            ptr8(cursor)[1] = ptr8(pixel)[pitch]
+            pixel += pitch + pitch
+            ptr8(cursor)[2] = ptr8(pixel)[0]
+            ptr8(cursor)[3] = ptr8(pixel)[pitch]
+            pixel += pitch + pitch
+            cursor += 4
+        while cursor ^ end:
+            ptr8(cursor)[0] = ptr8(pixel)[0]
+            pixel += pitch
+            cursor += 1
+        return None
+
+    sign = int(1) << 31
+    w0 = (weights[0] ^ sign) - sign
+    w1 = (weights[1] ^ sign) - sign
+    w2 = (weights[2] ^ sign) - sign
+    bias = (weights[3] ^ sign) - sign
+    high = int(fmt == _RGB565_LE)
+    while out ^ end:
+        if not fmt ^ _RGB888:
+            value: R2 = ptr8(pixel)[0] * w0 + ptr8(pixel)[1] * w1 + ptr8(pixel)[2] * w2
+        elif not fmt >> 1 ^ 1:
+            value = ptr8(pixel)[high] << 8 | ptr8(pixel)[high ^ 1]
+            # Times 33/4 or 65/16 repeats a field's top bits below it.
+            value = (
+                ((value >> 11) * 33 >> 2) * w0
+                + ((value >> 5 & 63) * 65 >> 4) * w1
+                + ((value & 31) * 33 >> 2) * w2
+            )
+        else:
+            if not fmt:
+                value = ptr8(pixel)[0] * w0
+            elif fmt ^ _YUV422:
+                value = (ptr8(row)[x >> 3] >> (x & 7) & 1) * 255 * w0
+            else:
+                value = (x >> 1 << 2) + row
+                value = ptr8(pixel)[0] * w0 + ptr8(value)[1] * w1 + ptr8(value)[3] * w2
+            x += 1 << shift
+        value = (value + bias) >> 8
+        if value >> 8:
+            value = ~(value >> 30)
+        ptr8(out)[0] = value
+        out += 1
+        pixel += pitch
+    return None

@@ -1,0 +1,23 @@
+"""Viper's built-in types, for the type checker. Nothing imports this module at run time."""
+
+from typing import TYPE_CHECKING, Any
+
+#: Locals of one function that bear the same annotation share one register, so they must never
+#: be needed at the same time. See `hlac.export.slimming`.
+R1 = int
+R2 = int
+uint = int
+
+if TYPE_CHECKING:
+
+    class ptr8:
+        """A buffer or an address, indexed by bytes with no check."""
+
+        def __init__(self, target: Any) -> None: ...
+        def __getitem__(self, index: int) -> int: ...
+        def __setitem__(self, index: int, value: int) -> None: ...
+        def __int__(self) -> int: ...
+
+    class ptr16(ptr8): ...
+
+    class ptr32(ptr8): ...
