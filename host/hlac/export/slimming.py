@@ -38,7 +38,10 @@ class _Slimmer(ast.NodeTransformer):
         return (node.orelse or ast.Pass()) if _is_for_type_checker(node) else node
 
     def visit_Assign(self, node: ast.Assign) -> ast.AST:
-        return ast.Pass() if _is_for_type_checker(node) else self.generic_visit(node)
+        if isinstance(node.value, ast.Tuple) and len(node.value.elts) > 1:
+            # `ast.unparse` would add brackets, for which `a, b = c, d` allocates a tuple.
+            node.value = ast.Name(ast.unparse(node.value)[1:-1])
+        return ast.Pass() if _is_for_type_checker(node) else node
 
     def visit_Expr(self, node: ast.Expr) -> ast.AST:
         return ast.Pass() if isinstance(node.value, ast.Constant) else self.generic_visit(node)
