@@ -187,7 +187,8 @@ class _Pico(Camera):
 
     def _arrived(self) -> int:
         # The count is used because the write address reads wrongly in a ring (erratum RP2040-E12).
-        return (self._frame_words - self._dma.count) // self._row_words
+        left: int = self._dma.count  # type: ignore[attr-defined]  # the stubs lack it
+        return (self._frame_words - left) // self._row_words
 
     def _await(self, rows: int) -> int:
         patience_ms = 100 + 3 * self._sensor.lines * self._sensor.clocks // _SLOWEST_CLOCK_KHZ

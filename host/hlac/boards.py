@@ -34,6 +34,7 @@ class Board:
     camera: str
     firmware: str
     tested: str
+    port: str  # of MicroPython, against whose stubs the adapter is type-checked
     arch: str  # for mpy-cross
     kernel: str  # the fastest that the usual firmware runs: "viper" or a core's name
     detect: str

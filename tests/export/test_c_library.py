@@ -10,8 +10,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import belts
-from support.random_models import random_design, random_frame
 
 import hlac_device
 from hlac import native
@@ -22,6 +20,8 @@ from hlac.targets.spec import SpecTarget
 from hlac_spec import formats, model
 from hlac_spec.design import Design, Output, encode
 from hlac_spec.planes import LUMA, MEAN, NO_STAT, Level, Meter, plain_plane
+from support import belts
+from support.random_models import random_design, random_frame
 
 STRICT = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Wconversion", "-Wshadow", "-Werror"]
 SANITIZE = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
@@ -206,12 +206,13 @@ def test_a_belt_gives_the_oracles_total_however_it_is_cut_and_read(build):
     design, picture = belts.layered_design(rng, 80), belts.belt(rng, 80, 21)
     calls = [c for piece in belts.pieces(rng, picture) for c in (rows("c", piece), call("t"))]
     refused = call("c", 2, 1, bytes(159))
-    *_, error, total, _, zero = build(design)(
-        call("i", 80), *calls, refused, call("t"), call("b"), call("t")
-    )
+    run = build(design)
+    *_, error, total, _, zero = run(call("i", 80), *calls, refused, call("t"), call("b"), call("t"))
     assert error["error"] == BUFFER
     assert total == oracle(design, to_frame(picture))
     assert zero["outputs"] == [[0, 0, 0, 0]] * 2
+    midway = picture[: belts.RUN_OUT + 37]
+    assert run(call("i", 80), rows("c", midway), call("t"))[-1] == oracle(design, to_frame(midway))
 
 
 def test_belt_totals_outgrow_the_kernels_counts(build):

@@ -40,7 +40,7 @@ def belt(rng, width, objects):
     for lane in lanes[:objects]:
         centre = rng.integers(10, 14), rng.integers(10, width // 2 - 10)
         lane[np.hypot(y - centre[0], x - centre[1]) < rng.uniform(3, 8)] = 200
-    loaded = np.hstack([np.vstack(lanes[0::2]), np.vstack(lanes[1::2])])
+    loaded = np.hstack([lanes[side::2].reshape(-1, width // 2) for side in (0, 1)])
     return np.pad(loaded, ((RUN_OUT, RUN_OUT), (0, 0)))
 
 

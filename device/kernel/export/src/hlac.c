@@ -1,6 +1,5 @@
 /* Checks frames and hands them to the kernel, as hlac_device.scanner does in Python. */
 #include <limits.h>
-#include <string.h>
 
 #include "hlac_kernel.h"
 #include "hlac_private.h"
@@ -9,6 +8,10 @@
 #if INT_MAX < INT32_MAX || (defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__)
 #error "hlac needs a little-endian core of 32 bits or more"
 #endif
+
+/* Freestanding builds have these two, which compilers themselves call, but no <string.h>. */
+void *memcpy(void *to, const void *from, size_t size);
+void *memset(void *to, int byte, size_t size);
 
 /* A reader that is all zeros, or that hlac_init refused, is UNSET. */
 enum { UNSET, IDLE, STARTED, MEASURING, SCANNING, FEEDING, BELT };
@@ -57,8 +60,8 @@ static void clear(hlac_result *result) {
 
 #if !HLAC_MODEL_CLASSES
 /* Adds the kernel's accumulators to `values`. False if a sum does not fit. */
-static bool add_outputs(hlac_reader *reader, hlac_value *values) {
-    const int32_t *words = HLAC_AT(int32_t, reader->state, STATE(reader)->raw);
+static bool add_outputs(int32_t *state, hlac_value *values) {
+    const int32_t *words = HLAC_AT(int32_t, state, HLAC_AT(hlac_state, state, 0)->raw);
     for (int k = 0; k < HLAC_MODEL_OUTPUTS; k++, words += 2) {
         int64_t raw = words[1] * (INT64_C(1) << 32) + (uint32_t)words[0];
         if (!hlac_add_scaled(&values[k], raw, hlac_model_shifts[k])) return false;
@@ -73,7 +76,7 @@ static hlac_error decide(hlac_reader *reader, hlac_result *result) {
     result->label = STATE(reader)->winner;
     result->margin = STATE(reader)->margin;
 #else
-    if (!add_outputs(reader, result->outputs)) {
+    if (!add_outputs(reader->state, result->outputs)) {
         clear(result);
         return HLAC_ERR_OVERFLOW;
     }
@@ -161,7 +164,7 @@ static hlac_error bank(hlac_reader *reader) {
     step(reader, HLAC_DECIDE);
     step(reader, HLAC_CLEAR);
     reader->scanned = 0;
-    return add_outputs(reader, reader->totals) ? HLAC_OK : fail(reader, HLAC_ERR_OVERFLOW);
+    return add_outputs(reader->state, reader->totals) ? HLAC_OK : fail(reader, HLAC_ERR_OVERFLOW);
 }
 
 hlac_error hlac_belt_rows(hlac_reader *reader, const void *pixels, size_t size, int32_t rows) {
@@ -181,9 +184,16 @@ hlac_error hlac_belt_rows(hlac_reader *reader, const void *pixels, size_t size, 
 
 hlac_error hlac_belt_totals(hlac_reader *reader, hlac_result *result) {
     clear(result);
-    hlac_error error = enter(reader, BELT) ? bank(reader) : HLAC_ERR_ORDER;
-    if (error) return error;
+    if (!enter(reader, BELT)) return HLAC_ERR_ORDER;
+    /* Counts cut off inside an object do not cancel, so a copy of the state ends the frame. */
+    memcpy(reader->copy, reader->state, sizeof reader->state);
+    hlac_run(reader->copy, HLAC_END, hlac_model_file, 0);
+    hlac_run(reader->copy, HLAC_DECIDE, hlac_model_file, 0);
     memcpy(result->outputs, reader->totals, sizeof reader->totals);
+    if (!add_outputs(reader->copy, result->outputs)) {
+        clear(result);
+        return HLAC_ERR_OVERFLOW;
+    }
     result->unfamiliar = false;
     return HLAC_OK;
 }

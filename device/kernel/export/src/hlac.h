@@ -49,6 +49,7 @@ typedef struct {
     bool levels_known;
 #if HLAC_MODEL_CONVEYOR
     hlac_value totals[HLAC_MODEL_OUTPUTS];
+    int32_t copy[HLAC_MODEL_STATE_WORDS];
 #endif
 } hlac_reader;
 
@@ -77,6 +78,7 @@ hlac_error hlac_finish(hlac_reader *reader, hlac_result *result);
 
 #if HLAC_MODEL_CONVEYOR
 /* An endless stream: hlac_start zeroes the totals, which can be read between any two calls.
+ * They are the result for all the rows so far, as one frame.
  * Rows that are refused are not counted, and the totals stay good. */
 hlac_error hlac_belt_rows(hlac_reader *reader, const void *pixels, size_t size, int32_t rows);
 hlac_error hlac_belt_totals(hlac_reader *reader, hlac_result *result);

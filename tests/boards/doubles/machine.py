@@ -1,0 +1,77 @@
+"""Pins, and an I2C bus with an HM01B0 on it."""
+
+import world
+
+CLOCK_NS = 333  # a 24 MHz master clock, eight to a pixel
+
+
+class Sensor:
+    def __init__(self):
+        self.resets = 0
+        self.registers = bytearray(0x4000)
+        self.registers[0:2] = b"\x03\x60" if "other sensor" in world.faults else b"\x01\xb0"
+        self.registers[0x0100] = 1  # left streaming by the last program
+        self.committed = bytes(self.registers)
+
+    def value(self, register, size=1):
+        return int.from_bytes(self.committed[register : register + size], "big")
+
+    def write(self, register, data):
+        if self.value(0x2100):
+            self.registers[0x0202:0x0206] = int(100 / world.light).to_bytes(2, "big") + b"\0\x10"
+            self.registers[0x020E:0x0210] = b"\x01\x40"
+        self.registers[register : register + len(data)] = data
+        if register == 0x0103:
+            self.resets += 1
+            if self.resets > 1:  # the first does not take
+                self.registers[2:] = bytes(len(self.registers) - 2)
+        if register == 0x0104:
+            self.committed = bytes(self.registers)
+
+    def size(self):
+        if self.value(0x0390) == self.value(0x0383) == self.value(0x0387) == 3:
+            return 164, 122
+        return 324, 244 if self.value(0x3010) else 324
+
+    def line_ns(self):
+        return self.value(0x0342, 2) * CLOCK_NS
+
+    def exposure_ns(self):
+        assert not self.value(0x2100), "exposure is still automatic"
+        assert 2 <= self.value(0x0202, 2) <= self.value(0x0340, 2) - 2
+        return self.value(0x0202, 2) * self.line_ns()
+
+    def sends(self):
+        one_bit_low_first = (self.value(0x3059), self.value(0x3060)) == (0x22, 0x08)
+        return self.registers[0x0100] and one_bit_low_first and "no vsync" not in world.faults
+
+
+sensor = Sensor()
+
+
+class Pin:
+    IN = 0
+    inputs = set()  # noqa: RUF012
+
+    def __init__(self, number, mode=None):
+        self.number = number
+        if mode == Pin.IN:
+            Pin.inputs.add(number)
+
+
+class I2C:
+    def __init__(self, bus, *, sda, scl, freq):
+        assert (sda.number % 4, scl.number % 4) == (2 * bus, 2 * bus + 1), "bad pins"
+
+    def _select(self, address, addrsize):
+        if address != 0x24 or "absent" in world.faults:
+            raise OSError(5)
+        assert addrsize == 16
+
+    def readfrom_mem(self, address, register, size, *, addrsize=8):
+        self._select(address, addrsize)
+        return bytes(sensor.registers[register : register + size])
+
+    def writeto_mem(self, address, register, data, *, addrsize=8):
+        self._select(address, addrsize)
+        sensor.write(register, data)
