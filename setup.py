@@ -32,7 +32,7 @@ def packages(name: str, folder: str) -> list[str]:
 setup(
     packages=[package for name, folder in FOLDERS.items() for package in packages(name, folder)],
     package_dir=FOLDERS,
-    package_data={"": ["*.c", "*.h", "*.toml", "*.txt", "*.html", "*.css", "*.in", "*.j2"]},
+    package_data={"": ["*.c", "*.h", "*.toml", "*.txt", "*.css", "*.j2", "*.ino", "*.properties"]},
     cffi_modules=["tools/build_kernels.py:host_extension"],
     cmdclass={"build_ext": BuildKernels},
 )

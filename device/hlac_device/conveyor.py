@@ -8,6 +8,7 @@ from hlac_spec.model import CONVEYOR
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from array import array
     from typing import Any
 
     from hlac_device.layout import Buffer, Kernel
@@ -16,8 +17,8 @@ if TYPE_CHECKING:
 class Conveyor:
     """Counts what passes. The line buffers carry objects across calls and across readings.
 
-    The kernel's counts are moved into unbounded integers whenever the total is read, and before
-    they could overflow. Only that move allocates.
+    The kernel's counts are moved into unbounded integers before they could overflow. Only that
+    move, and reading the total, allocate.
     """
 
     def __init__(
@@ -43,21 +44,29 @@ class Conveyor:
 
     def feed(self, buffer: "Buffer", rows: int, offset: int = 0) -> None:
         if self._rows + rows > self._scanner.max_rows:
-            self.raw()
+            self._bank()
         self._scanner.send(layout.SCAN, buffer, rows, offset, self._rows)
         self._rows += rows
 
-    def raw(self) -> "list[int]":
-        """The accumulators of everything that has left the line buffers."""
-        run, state = self._scanner.kernel, self._scanner.state
-        run(state, layout.TALLY, state, 0)
+    def _added(self, state: "array[int]", operation: int) -> "list[int]":
+        """The accumulators so far, plus those in `state` after `operation`."""
+        run = self._scanner.kernel
+        run(state, operation, state, 0)
         run(state, layout.DECIDE, self.model.data, 0)
-        run(state, layout.CLEAR, state, 0)
         latest = accumulators(state, state[layout.RAW] >> 2, len(self._raw))
-        self._raw = [old + new for old, new in zip(self._raw, latest)]
+        return [old + new for old, new in zip(self._raw, latest)]
+
+    def _bank(self) -> None:
+        state = self._scanner.state
+        self._raw = self._added(state, layout.TALLY)
+        self._scanner.kernel(state, layout.CLEAR, state, 0)
         self._rows = 0
-        return self._raw
+
+    def raw(self) -> "list[int]":
+        """The accumulators of all the rows so far, as if they were one frame."""
+        # Counts cut off inside an object do not cancel, so a copy of the state ends the frame.
+        return self._added(self._scanner.state[:], layout.END)
 
     def totals(self) -> "dict[str, Any]":
-        """Each output's total. An object that is still passing adds only a part of itself."""
+        """Each output's total. An object that is still passing counts as one cut by an edge."""
         return named_outputs(self.model, self.raw())

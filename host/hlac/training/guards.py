@@ -31,6 +31,7 @@ _GAINS = 0.75, 1.3
 # Bounds lie this many standard deviations past the extremes, and this many from the mean.
 _BEYOND_EXTREMES, _FROM_MEAN = 0.5, 3.2
 _LEAST_DEVIATION = 0.03 * _OCTAVE
+_CLASSIFIER_SLACK = 2  # its classes' reach already judges the shapes
 _BLATANT_WEIGHT = 20
 
 
@@ -79,13 +80,14 @@ def _candidates(familiar: Table, live: Sequence[int]) -> Table:
     return np.asarray(np.rint(np.array(rows) * _UNIT_GAIN))
 
 
-def _bounds(seen: Table, imagined: Table) -> tuple[Table, Table]:
-    """Few training frames show less of the true range, so they get wider bounds."""
-    deviation = np.maximum(seen.std(axis=0), _LEAST_DEVIATION) * (1 + 8 / len(seen))
+def _bounds(seen: Table, imagined: Table, slack: float) -> tuple[Table, Table]:
+    """Few frames show less of the true range, and a long tail runs on, so both widen the bounds."""
+    deviation = np.maximum(seen.std(axis=0), _LEAST_DEVIATION) * (1 + 8 / len(seen)) * slack
     everything, mean = np.vstack([seen, imagined]), seen.mean(axis=0)
+    lowest, lower, higher, highest = np.percentile(seen, (0, 5, 95, 100), axis=0)
     margin, reach = _BEYOND_EXTREMES * deviation, _FROM_MEAN * deviation
-    low = np.minimum(everything.min(axis=0) - margin, mean - reach)
-    high = np.maximum(everything.max(axis=0) + margin, mean + reach)
+    low = np.min([everything.min(axis=0) - margin, mean - reach, 2 * lowest - lower], axis=0)
+    high = np.max([everything.max(axis=0) + margin, mean + reach, 2 * highest - higher], axis=0)
     return np.clip(np.floor(low), -32768, 32767), np.clip(np.ceil(high), -32768, 32767)
 
 
@@ -106,7 +108,7 @@ def add_guards(design: Design, frames: Sequence[Frame]) -> Design:
     live = np.flatnonzero(np.ptp(np.vstack([seen, foreign]), axis=0)).tolist()
     gains = _candidates(np.vstack([seen, imagined]), live)
     seen, imagined, foreign = (table @ gains.T / _UNIT_GAIN for table in (seen, imagined, foreign))
-    low, high = _bounds(seen, imagined)
+    low, high = _bounds(seen, imagined, _CLASSIFIER_SLACK if design.task == CLASSIFY else 1)
     rejects = (foreign < low) | (foreign > high)
 
     worth = np.where(np.arange(len(foreign)) < len(blatant), _BLATANT_WEIGHT, 1.0)
