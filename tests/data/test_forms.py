@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 
 from hlac.data import load_dataset
+from hlac.training.dispatch import train_dataset
 from support import datasets as ds
 from support.datasets import OBJECTS, assert_same, write, write_clean, write_images, write_yolo
 
@@ -140,6 +141,17 @@ def dots_alone(root):
     write(root / "dots.csv", ds.dots_text() + "002.png,,,\n")
 
 
+def table_of_boxes(root):
+    write_images(root)
+    rows = [
+        f"{stem}.png,64,48,{name},{x - 3},{y - 4},{x + 3},{y + 4}\n"
+        for stem in OBJECTS
+        for x, y, name in OBJECTS[stem]
+    ]
+    header = "filename,width,height,class,xmin,ymin,xmax,ymax\n002.png\n"
+    write(root / "_annotations.csv", header + "".join(rows))
+
+
 def ultralytics(root):
     write_yolo(root / "images/train", root / "labels/train", FIRST)
     write_yolo(root / "images/val", root / "labels/val", REST, polygons=True)
@@ -195,7 +207,7 @@ def voc_renamed_since(root):
 
 
 LAYOUTS = [
-    *(beside, with_strays, repeated_row, renamed_table, dots_alone),
+    *(beside, with_strays, repeated_row, renamed_table, dots_alone, table_of_boxes),
     *(ultralytics, roboflow_yolo, darknet, yolo_poses, coco, roboflow_coco),
     *(voc, voc_drawn_before_resizing, voc_renamed_since),
 ]
@@ -207,6 +219,16 @@ def test_layouts(tmp_path, clean, layout):
         dataset = load_dataset(path)
         assert_same(dataset, clean)
         assert dataset.unlabelled == 0
+
+
+def test_other_forms_train_to_the_same_bytes(tmp_path, clean):
+    """One form of each sort is trained: `assert_same` holds the rest to the same input."""
+    roboflow_yolo(tmp_path / "yolo")
+    write_clean(tmp_path / "deep", ".tif", convert=IMAGES["12 bits"][1])
+    write(tmp_path / "deep/labels.csv", continental(ds.labels_text(".tif").upper()))
+    expected = train_dataset(clean).data
+    for form in ("yolo", "deep"):
+        assert train_dataset(load_dataset(tmp_path / form)).data == expected
 
 
 @pytest.mark.parametrize("shape_type", ["point", "rectangle", "circle", "polygon"])

@@ -140,6 +140,9 @@ def test_tiffs_that_would_be_misread_are_refused(tmp_path):
     planes = np.moveaxis(COLOUR, 2, 0).astype(np.uint16)
     tifffile.imwrite(tmp_path / "planes.tif", planes, photometric="rgb", planarconfig="separate")
     tifffile.imwrite(tmp_path / "stack.tif", planes, photometric="minisblack")
+    tifffile.imwrite(tmp_path / "negative.tif", planes[0], photometric="miniswhite")
+    with pytest.raises(HlacError, match="white as zero"):
+        read_image(tmp_path / "negative.tif")
     with pytest.raises(HlacError, match="separate planes"):
         read_image(tmp_path / "planes.tif")
     with pytest.raises(HlacError, match="stack of images"):

@@ -55,6 +55,7 @@ TABLES = [
     ("", "the file is empty"),
     ("a.png,1\n001.png,2", "no header row"),
     ("file,n", "no labelled images"),
+    (f"file,n\n{'0' * 100_000}x,1", "x' is missing"),
     ("file,n,N\na.png,1,2", "line 1: two columns are headed 'n'"),
     ("file,n\na.png,1\n001.png,two", "line 3, column 'n': 'two' is not a number"),
     ("file,n\na.png,nan\n001.png,2", "line 2, column 'n': 'nan' is not a number"),
@@ -127,6 +128,13 @@ def test_a_namesake_in_another_folder_is_not_taken(tmp_path):
     assert "2 problems" in message
     assert "line 2: 'a.png' may be any of 'monday/a.png', 'tuesday/a.png'" in message
     assert "line 3: the image 'tuesday/001.png' is missing" in message
+
+
+def test_a_namesake_in_another_split_is_not_taken(tmp_path):
+    for split in ("train", "val"):
+        ds.write_yolo(tmp_path / split / "images", tmp_path / split / "labels")
+    (tmp_path / "val/images/a.png").unlink()
+    assert "val/labels/a.txt: the image 'a' is missing" in refusal(tmp_path)
 
 
 def test_folders_with_tables_of_their_own_are_not_classes(tmp_path):

@@ -18,7 +18,7 @@ FilePath = str | os.PathLike[str]
 Size = tuple[int, int]
 
 _FORMATS = ("PNG", "JPEG", "BMP", "PPM", "GIF", "TIFF", "WEBP", "AVIF")
-_BITS, _ORIENTATION, _PLANAR = 258, 274, 284  # TIFF and EXIF tags
+_BITS, _PHOTOMETRIC, _ORIENTATION, _PLANAR = 258, 262, 274, 284  # TIFF and EXIF tags
 _TOO_LARGE = (
     f"the image is too large: the limits are {MAX_IMAGE_PIXELS // 10**6} megapixels "
     f"and {MAX_IMAGE_SIDE} pixels a side"
@@ -59,6 +59,8 @@ def _opened(path: FilePath) -> Iterator[ImageFile.ImageFile]:
         raise ImageTooLargeError(path, _TOO_LARGE) from error
     except UnidentifiedImageError as error:
         cause = "not a PNG, JPEG, BMP, TIFF, WebP, AVIF, GIF, PGM or PBM image"
+        if os.fspath(path).lower().endswith((".tif", ".tiff")):
+            cause = "not a TIFF image with 1 to 32 bits a sample"
         if os.fspath(path).lower().endswith((".heic", ".heif")):
             cause = "HEIC photos cannot be read: export them as JPEG"
         raise ImageError(path, cause) from error
@@ -122,6 +124,8 @@ def _check_tiff(path: FilePath, image: Any) -> None:
     tags = image.tag_v2
     if tags.get(_PLANAR) == 2 and image.mode.startswith("RGB") and max(tags[_BITS]) > 8:
         raise ImageError(path, "16-bit colour in separate planes cannot be read: save it as PNG")
+    if tags.get(_PHOTOMETRIC) == 0 and image.mode.startswith(("I", "F")):
+        raise ImageError(path, "deep samples with white as zero cannot be read: save it as PNG")
     if image.is_animated:
         size = image.size
         image.seek(1)

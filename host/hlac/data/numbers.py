@@ -66,12 +66,12 @@ class NumberReader:
         readings = self._readings[cell]
         if not readings:
             raise HlacError(f"{quoted(cell)} is not a number" if cell else "a number is missing")
-        values = sorted(set(readings.values()), key=abs)
-        if len(values) == 1:
-            return values[0] + 0.0  # never -0.0
+        if len(values := set(readings.values())) == 1:
+            return values.pop() + 0.0  # never -0.0
         if mark := self._decimal_mark(cell):
             return readings[mark]
+        fraction, whole = sorted(values, key=abs)
         raise HlacError(
-            f"{quoted(cell)} may be {values[0]:g} or {values[1]:.0f}: "
-            f"write {values[1]:.0f}, or {cell}0 for the fraction"
+            f"{quoted(cell)} may be {fraction:g} or {whole:.0f}: "
+            f"write {whole:.0f}, or {cell}0 for the fraction"
         )

@@ -15,6 +15,15 @@ from hlac.data.text import fold
 from hlac_spec.errors import HlacError
 
 IMAGE_FOLDERS = frozenset({"images", "jpegimages"})
+SPLIT_FOLDERS = {
+    "train": "train",
+    "training": "train",
+    "val": "val",
+    "valid": "val",
+    "validation": "val",
+    "test": "test",
+    "testing": "test",
+}
 
 
 def _as_path(name: str) -> PurePosixPath:
@@ -23,7 +32,12 @@ def _as_path(name: str) -> PurePosixPath:
 
 def _loose(stem: str) -> str:
     """Spreadsheets turn the name 007 into 7 or 7.0."""
-    return re.sub(r"^0*(\d+?)(\.0+)?$", r"\1", fold(stem))
+    number = re.fullmatch(r"(\d+)(\.0+)?", fold(stem))
+    return number[1].lstrip("0") or "0" if number else fold(stem)
+
+
+def _splits(folders: tuple[str, ...]) -> set[str]:
+    return {SPLIT_FOLDERS[name] for name in folders if name in SPLIT_FOLDERS}
 
 
 def _shared_tail(first: tuple[str, ...], second: tuple[str, ...]) -> int:
@@ -99,8 +113,12 @@ class Source:
         if folders and folders[-1] in self._image_folders - IMAGE_FOLDERS:
             namesakes = [path for path in namesakes if fold(path.parent.name) == folders[-1]]
 
+        beside = self.folders(near / name.name)
+        if split := _splits(beside):  # train and test often reuse names
+            namesakes = [path for path in namesakes if _splits(self.folders(path)) <= split]
+
         def fit(path: Path) -> tuple[int, ...]:
-            own, beside = self.folders(path), self.folders(near / name.name)
+            own = self.folders(path)
             return (
                 fold(name.name) in (fold(path.name), fold(path.stem)),
                 _shared_tail(folders, own),

@@ -5,19 +5,9 @@ import re
 from hlac.data.labels import Entry
 from hlac.data.problems import quoted, some
 from hlac.data.readers.rows import SPLIT_HEADINGS, image_rows, open_table
-from hlac.data.source import Source
+from hlac.data.source import SPLIT_FOLDERS, Source
 from hlac.data.text import fold
 from hlac_spec.errors import HlacError
-
-SPLIT_FOLDERS = {
-    "train": "train",
-    "training": "train",
-    "val": "val",
-    "valid": "val",
-    "validation": "val",
-    "test": "test",
-    "testing": "test",
-}
 
 
 def split_named_in(name: str) -> str:

@@ -98,6 +98,13 @@ def _headers(rows: list[Row], names_image: NameTest) -> Iterator[tuple[_Doubt, R
                     data_start = min(data_start, index + 2)
 
 
+def _rank(candidate: tuple[_Doubt, Row, int, str]) -> tuple[int, ...]:
+    doubt, header, column, delimiter = candidate
+    is_vague = heading_key(header.cells[column]) in ("name", "frame")
+    # Any sentence splits at spaces, so those count only when nothing else does.
+    return delimiter == " ", doubt, is_vague
+
+
 def _unstyled(headings: list[str], file_column: int) -> list[str]:
     """`File,Seeds` and `FILE,SEEDS` mean `file,seeds`; in `file,RBC` the capitals are meant."""
     headings = [tidy(heading) for heading in headings]
@@ -121,8 +128,7 @@ def read_table(path: Path, names_image: NameTest = _has_image_suffix) -> Table:
     if not candidates:
         cause = "no header row was found" if text.strip() else "the file is empty"
         raise HlacError(f"{cause}: it should start with a line such as file,count or file,label")
-    # Any sentence splits at spaces, so those count only when nothing else does.
-    _, header, file_column, delimiter = min(candidates, key=lambda c: (c[3] == " ", c[0]))
+    _, header, file_column, delimiter = min(candidates, key=_rank)
     width = max(column for column, cell in enumerate(header.cells) if cell) + 1
     width = max(width, file_column + 1)
     if width > MAX_COLUMNS:

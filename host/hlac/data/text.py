@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from pathlib import Path
 
 import ftfy
@@ -17,6 +18,7 @@ def tidy(name: object) -> str:
     return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", str(name)).split()))
 
 
+@lru_cache(maxsize=4096)
 def fold(name: str) -> str:
     """What is left of `name` for comparing, once letter case and width are gone too."""
     return unicodedata.normalize("NFKC", tidy(name)).casefold()

@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from hlac.data.labels import CLASSIFY, UNNAMED, Entry, Labels
-from hlac.data.source import IMAGE_FOLDERS, Source
-from hlac.data.splits import SPLIT_FOLDERS
+from hlac.data.source import IMAGE_FOLDERS, SPLIT_FOLDERS, Source
 from hlac.data.text import fold, tidy
 
 _DIGITS = 6

@@ -15,34 +15,45 @@ from hlac_spec.errors import HlacError
 Dots = dict[Path, list[Mark]]
 
 
+def _position_columns(table: Table) -> list[int]:
+    """The columns of x and y, or else of a box's corners; none if the table has neither."""
+    corners = [table.column(name) for name in ("xmin", "ymin", "xmax", "ymax")]
+    centre = [table.column("x", "xpx", "cx"), table.column("y", "ypx", "cy")]
+    for columns in (centre, corners):
+        if None not in columns:
+            return [column for column in columns if column is not None]
+    return []
+
+
 def holds_dots(path: Path, table: Table) -> bool:
-    """Whether `table` lists objects. With one row an image, x and y are measurements."""
+    """Whether `table` lists objects. With one row an image, positions are measurements."""
     if fold(path.stem) == "dots":
         return True
     files = {row.cells[table.file_column] for row in table.rows}
-    return None not in (table.column("x"), table.column("y")) and len(files) < len(table.rows)
+    return bool(_position_columns(table)) and len(files) < len(table.rows)
 
 
 def read_dots(source: Source, path: Path, table: Table) -> Dots:
     """Each image's marks, named "" if the table has no class column."""
-    x, y = table.column("x", "xpx", "cx"), table.column("y", "ypx", "cy")
-    if x is None or y is None:
+    columns = _position_columns(table)
+    if not columns:
         raise HlacError(f"{path} line {table.header_line}: dots need the columns file, x and y")
     kind = table.column(*CLASS_HEADINGS, "type", "kind", "name", "output")
-    numbers = NumberReader(([r.cells[c] for r in table.rows] for c in (x, y)), table.delimiter)
+    numbers = NumberReader(([row.cells[c] for row in table.rows] for c in columns), table.delimiter)
     dots: Dots = defaultdict(list)
     for image, where, cells in image_rows(source, path, table):
         name = "" if kind is None else tidy(cells[kind])
         if image is None:
             continue
-        marks = dots[image]
-        if not (cells[x] or cells[y] or name):
+        marks, position = dots[image], [cells[column] for column in columns]
+        if not (name or any(position)):
             continue  # an image with no objects
         try:
-            marks.append(Mark(numbers.value(cells[x]), numbers.value(cells[y]), name, where))
+            values = [numbers.value(cell) for cell in position]
         except HlacError as error:
             source.problems.add("faulty dots", where, str(error))
-            marks.append(Mark(0, 0, name, where))  # so that its total is not blamed too
+            values = [0, 0]  # it still counts, so that its total is not blamed too
+        marks.append(Mark((values[0] + values[-2]) / 2, (values[1] + values[-1]) / 2, name, where))
     return dots
 
 

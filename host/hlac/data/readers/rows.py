@@ -12,7 +12,7 @@ from hlac.data.table import Table, heading_key, read_table
 from hlac_spec.errors import HlacError
 
 CLASS_HEADINGS = "label", "class", "labels", "classname", "category"
-SPLIT_HEADINGS = "split", "subset", "set"
+SPLIT_HEADINGS = "split", "subset"
 _UNIT_WORDS = "count", "pieces", "pixels", "units"
 _SUMMARY = re.compile(r"(grand|sub)?totals?|sum|summe|gesamt|mean|average")
 
@@ -51,7 +51,7 @@ def image_rows(source: Source, path: Path, table: Table) -> Iterator[ImageRow]:
         where, name = f"{file} line {line}", cells[table.file_column]
         if name not in known and not source.names_image(name):
             first, *others = filter(None, cells)
-            is_remark = first.startswith("#") or (not others and " " in first)
+            is_remark = re.match(r"#(?!\d)", first) or (not others and " " in first)
             is_units = line == table.rows[0].line and _gives_units(name, cells)
             if is_remark or is_units or _SUMMARY.fullmatch(heading_key(first)):
                 source.notices.append(f"Passed over {where}, {quoted(first)}.")
