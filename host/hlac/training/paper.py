@@ -16,7 +16,19 @@ from hlac.training.ridge import Floats
 from hlac.training.verdict import Verdict
 from hlac_spec import model
 from hlac_spec.design import Design
-from hlac_spec.planes import HIGH, LOW, LUMA, MEDIAN, OTSU, ROUGHNESS, SPLIT, Level, Meter, Plane, plain_plane
+from hlac_spec.planes import (
+    HIGH,
+    LOW,
+    LUMA,
+    MEDIAN,
+    OTSU,
+    ROUGHNESS,
+    SPLIT,
+    Level,
+    Meter,
+    Plane,
+    plain_plane,
+)
 
 METERS = (Meter(LUMA, 1, 8, SPLIT),)
 _FOLDS = 20

@@ -20,6 +20,7 @@ TABLE_BYTES = 32_000
 _FEWEST_AXES = 12  # are kept whatever the size, which only hundreds of classes can reach
 # Cortex-M4 instructions for a plane's logarithms, for a weight, and for a class mean's coordinate.
 _LOGARITHMS, _WEIGHT, _COORDINATE = 3500, 12, 9
+_SCAN_MARGIN = 1.08  # the estimate runs low at long displacements, which classifiers favour
 _GUARDS, _GUARDS_PIXEL = 11_000, 0.7  # allowed for the guards and their meters, which come later
 
 
@@ -67,6 +68,8 @@ class Budget:
         if key not in self._known:
             counts = [self._typical.get(plane, np.zeros(25)).tolist() for plane in planes]
             scan = cost.estimate(*with_own_meters(planes, self.meters), *self._frame, counts)
-            decision = decision_cost(len(planes), self.axes(len(planes)), self._classes, self.pixels)
-            self._known[key] = scan + decision
+            decision = decision_cost(
+                len(planes), self.axes(len(planes)), self._classes, self.pixels
+            )
+            self._known[key] = _SCAN_MARGIN * scan + decision
         return self._known[key]

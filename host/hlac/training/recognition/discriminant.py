@@ -41,8 +41,8 @@ class Discriminant(NamedTuple):
 
 def class_means(features: Floats, labels: Labels) -> Floats:
     """The mean row of each class. `features` may have leading dimensions before its rows."""
-    members = labels == np.arange(labels.max() + 1)[:, None]
-    means: Floats = (members / members.sum(axis=1, keepdims=True)).astype(features.dtype) @ features
+    sizes, ordered = np.bincount(labels), features[..., np.argsort(labels, kind="stable"), :]
+    means: Floats = np.add.reduceat(ordered, sizes.cumsum() - sizes, axis=-2) / sizes[:, None]
     return means
 
 

@@ -26,15 +26,16 @@ class Separation:
     def __init__(self, labels: Labels, ridge: float) -> None:
         self._labels, self._ridge = labels, ridge
         sizes = np.bincount(labels)
-        self._testable = sizes[labels] > 1
+        # Each class has an equal say, unless a lone picture leaves nothing to test it against.
+        self._say = (sizes[labels] > 1) / sizes[labels] / (sizes > 1).sum()
         self._pull = (1 / np.maximum(sizes[labels] - 1, 1)).astype(np.float32)[:, None]
         self._white = np.empty((len(labels) + len(sizes), 0))
         self._products = _Products(np.zeros(1), np.zeros(1), np.zeros(1))
 
     def losses(self, blocks: Floats) -> Floats:
         """The loss if each of (blocks, pictures, features) were added. A mistake costs 1/2 to 1."""
-        drift = self._drift(self._extended(self._whitened(blocks)))[:, self._testable] ** 2
-        return np.asarray((drift / (drift + 0.25)).mean(axis=1), float)
+        drift = self._drift(self._extended(self._whitened(blocks))) ** 2
+        return np.asarray(drift / (drift + 0.25) @ self._say)
 
     def add(self, block: Floats) -> None:
         white = self._whitened(block[None])

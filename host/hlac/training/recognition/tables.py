@@ -10,8 +10,10 @@ from hlac.training.recognition.discriminant import Discriminant, Floats
 from hlac_spec.design import ClassMean, Design, Output
 from hlac_spec.limits import MAX_COORDINATE, MAX_DISTANCE
 
-#: Integer steps to one standard deviation within a class, unless the classes lie too far apart.
-STEPS = 64
+# Integer steps to one standard deviation within a class, unless the classes lie too far apart.
+_STEPS = 512
+_TOLERATED_STEPS = 4
+_MOST_SAMPLES = 1000
 
 
 class Recogniser(NamedTuple):
@@ -24,25 +26,51 @@ class Recogniser(NamedTuple):
     instructions: float  # a pixel
 
 
+def _outputs(axes: Floats, centred: Floats) -> tuple[list[Output], Floats]:
+    """An output for each column of `axes`, and the columns as rounded."""
+    planes = len(axes) // 25
+    samples = centred[:: -(-len(centred) // _MOST_SAMPLES)].reshape(-1, planes, 25)
+    outputs = [quantise(axis.reshape(planes, 25), samples, tolerance=1) for axis in axes.T]
+    steps = [2.0 ** (np.array(out.plane_shifts)[:, None] - out.shift) for out in outputs]
+    rounded = [(out.weights * step).ravel() for out, step in zip(outputs, steps, strict=True)]
+    return outputs, np.column_stack(rounded)
+
+
+def _area_on_one_axis(axes: Floats, centred: Floats) -> Floats:
+    """A matrix that turns and shrinks the space, so that large objects lose less to rounding.
+
+    Every count is close to the area, so half a step in the sum of a plane's weights costs far more
+    than the other weights can make up. After the turn, that sum is zero on all axes but the first
+    (for the second plane, all but two). After the shrink, it is a whole number of steps there too.
+    """
+    sums = axes.reshape(-1, 25, axes.shape[1]).sum(axis=1)
+    turn = np.linalg.qr(sums.T, mode="complete")[0]
+    (first,), _ = _outputs(axes @ turn[:, :1], centred)
+    steps = abs(sums[0] @ turn[:, 0]) * 2.0 ** (first.shift - first.plane_shifts[0])
+    return np.asarray(turn * (np.floor(steps) / steps if steps >= 1 else 1))
+
+
 def integer_design(recogniser: Recogniser, reaches: Floats) -> Design:
     """The model that decides as `recogniser` does. `reaches` are squared distances, one a class.
 
-    One scale serves every axis, because distances mix them.
+    One scale serves every axis, because distances mix them. The notes record it as `deviation`.
     """
-    design, discriminant, features = recogniser[:3]
-    points = discriminant.project(features)
-    room = 0.75 * MAX_COORDINATE / max(np.abs(points).max(), 1)
-    scale = min(STEPS, room, np.sqrt(MAX_DISTANCE / 2 / reaches.max()))
-    planes = features.shape[1] // 25
-    centred = (features - discriminant.centre).reshape(-1, planes, 25)
-    outputs = []
-    for axis in scale * discriminant.axes.T:
-        output = quantise(axis.reshape(planes, 25), centred, tolerance=0.5)
-        weights = np.array(output.weights) * 2.0 ** np.array(output.plane_shifts)[:, None]
-        # The kernel's shift rounds down, by half a step on average.
-        centre = round(weights.ravel() @ discriminant.centre / 2**output.shift - 0.5)
-        outputs.append(Output(output.weights, output.plane_shifts, output.shift, 0, centre))
-    means = np.rint(scale * discriminant.means).astype(int).tolist()
-    limits = np.ceil(scale**2 * reaches).astype(int).tolist()
-    classes = [ClassMean(tuple(m), reach) for m, reach in zip(means, limits, strict=True)]
-    return replace(design, outputs=outputs, classes=classes)
+    design, (centre, axes, means), features = recogniser[:3]
+    centred = features - centre
+    room = 0.75 * MAX_COORDINATE / max(np.linalg.norm(centred @ axes, axis=1).max(), 1)
+    change = min(_STEPS, room, np.sqrt(MAX_DISTANCE / 2 / reaches.max())) * np.eye(axes.shape[1])
+    outputs, rounded = _outputs(axes @ change, centred)
+    if np.abs(centred @ (rounded - axes @ change)).max() > _TOLERATED_STEPS:
+        change = change @ _area_on_one_axis(axes @ change, centred)
+        outputs, rounded = _outputs(axes @ change, centred)
+    # The kernel's shift rounds down, by half a step on average.
+    centres = np.rint(centre @ rounded - 0.5).astype(int).tolist()
+    points = np.rint(means @ change).astype(int).tolist()
+    scale = float(np.linalg.norm(change[0]))
+    limits = np.ceil(reaches * scale**2).astype(int).tolist()
+    return replace(
+        design,
+        notes={"deviation": round(scale, 1)},
+        outputs=[replace(out, centre=c) for out, c in zip(outputs, centres, strict=True)],
+        classes=[ClassMean(tuple(p), reach) for p, reach in zip(points, limits, strict=True)],
+    )

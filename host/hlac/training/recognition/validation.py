@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from hlac.training.recognition.discriminant import Floats, Labels
 from hlac.training.verdict import Verdict
 
-_FAMILIAR_SHARE = 0.98
-_DEVIATIONS = 2.2  # of the logarithm of the distance, which is about normal
-_DOUBT = 4  # pictures' worth of belief that a class is as wide as the others
+_FAMILIAR_SHARE = 0.97
+_DEVIATIONS = 2.0  # of the logarithm of the distance, which is about normal
+_DOUBT = 2  # pictures' worth of belief that a class is as wide as the others
 _FEW_PICTURES = 5
 
 
@@ -33,7 +33,7 @@ def folds(labels: Labels, count: int) -> NDArray[np.bool_]:
 def reaches(distances: Floats, labels: Labels, axes: int) -> Floats:
     """The squared distance past which a picture is not of its nearest class, for each class.
 
-    `distances` run from held-out pictures to every class mean. Few pictures give a wider reach.
+    `distances` run from held-out pictures to every class mean.
     """
     classes = distances.shape[1]
     right = distances.argmin(axis=1) == labels
@@ -47,7 +47,7 @@ def reaches(distances: Floats, labels: Labels, axes: int) -> Floats:
     )
     unforeseen = excess - (sums[labels] - excess) / (weights[labels] - 1)
     margin = max(_DEVIATIONS * unforeseen.std(), np.quantile(unforeseen, _FAMILIAR_SHARE))
-    limits = np.exp(logs.mean() + sums / weights + margin * (1 + 4 / len(logs)))
+    limits = np.exp(logs.mean() + sums / weights + margin)
     return np.asarray(np.maximum(limits, axes + 3 * np.sqrt(2 * axes)))
 
 

@@ -1,0 +1,177 @@
+"""Classifiers trained through `hlac.train`, on generated pictures."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pytest
+
+import hlac
+from hlac import cost, scenes
+from hlac.counts import Counter
+from hlac.frames import to_frame
+from hlac.progress import silent
+from hlac.targets import open_target
+from hlac.training.recognition.plain import fit_plain
+from hlac.training.recognition.searched import fit_searched
+from hlac.training.recognition.styles import COUNTS, LOGARITHMS
+from hlac.training.recognition.tables import integer_design
+from hlac_spec.design import encode
+from paper_images.characters import characters
+from paper_images.triangles import triangles
+
+
+@cache
+def shapes(number, seed, size=(64, 64)):
+    made = scenes.shapes(number, seed, size)
+    return [scene.image for scene in made], [scene.label for scene in made]
+
+
+@cache
+def shape_model():
+    return hlac.train(*shapes(30, 1))
+
+
+def error(model, images, labels):
+    return np.mean([model.predict(i).label != str(k) for i, k in zip(images, labels, strict=True)])
+
+
+def lit(images, gain):
+    return [(image * gain).clip(0, 255).astype(np.uint8) for image in images]
+
+
+def unguarded(model):
+    return hlac.Model(encode(replace(model.design, guards=())))
+
+
+@pytest.mark.parametrize("gain", [1, 0.7, 1.3])
+def test_shapes_are_recognised_at_any_angle_and_exposure(gain):
+    images, labels = shapes(90, 2)
+    assert error(shape_model(), lit(images, gain), labels) <= 0.02
+
+
+def test_training_is_deterministic():
+    assert hlac.train(*shapes(30, 1)).data == shape_model().data
+
+
+@pytest.mark.parametrize("target", ["spec", "cortex-m0"])
+def test_a_trained_model_reads_alike_on_other_targets(target):
+    data, frame = shape_model().data, to_frame(shapes(90, 2)[0][0])
+    with open_target("host") as host, open_target(target) as other:
+        assert other.run(data, frame) == host.run(data, frame)
+
+
+@pytest.mark.parametrize("fmt", ["rgb888", "rgb565be", "yuv422"])
+def test_colours_of_equal_brightness_are_told_apart(fmt):
+    tints = np.array([[1.4, 0.84, 0.8], [0.7, 1.2, 0.8], [0.8, 0.96, 1.7]]) * 0.6
+
+    def tinted(number, seed):
+        labels = np.arange(number) // 3 % 3
+        images = [
+            i[..., None] * tints[k] for i, k in zip(shapes(number, seed)[0], labels, strict=True)
+        ]
+        return lit(images, 1), labels
+
+    model = hlac.train(*tinted(18, 1), task="classify", format=fmt)
+    assert error(model, *tinted(45, 2)) == 0
+
+
+def test_a_shape_of_no_class_is_out_of_reach_and_others_are_not():
+    known = [pair for pair in zip(*shapes(60, 3), strict=True) if pair[1] != "triangle"]
+    model = unguarded(hlac.train(*map(list, zip(*known, strict=True))))
+    images, labels = shapes(90, 2)
+    flags = np.array([model.predict(image).unfamiliar for image in images])
+    strangers = np.array(labels) == "triangle"
+    assert flags[strangers].mean() > 0.9
+    assert flags[~strangers].mean() < 0.1
+
+
+def test_a_blank_frame_is_unfamiliar():
+    assert shape_model().predict(np.full((64, 64), 50, np.uint8)).unfamiliar
+
+
+def test_the_search_cannot_talk_itself_into_meaningless_labels():
+    labels = np.random.default_rng(0).permutation(60) % 2
+    model = hlac.train(shapes(60, 3)[0], labels, task="classify")
+    assert model.verdict.expected_error[0] > 0.35
+    assert error(model, shapes(60, 3)[0], labels) < 0.25
+
+
+@pytest.mark.parametrize("budget", [None, 4])
+def test_the_budget_holds_on_an_emulated_core(budget):
+    images, labels = shapes(18, 1, (160, 120))
+    model = hlac.train(images, labels, budget=budget)
+    measured = cost.measure(model.data, map(to_frame, images[:3]))
+    assert measured <= (budget or 16) * 1.05
+    assert model.verdict.instructions_per_pixel == pytest.approx(measured, rel=0.2)
+
+
+@pytest.mark.parametrize("paper", [True, False])
+@pytest.mark.parametrize("kind", ["characters", "large triangles"])
+def test_the_integer_model_decides_as_the_floating_point_one(kind, paper):
+    if kind == "characters":
+        (images, labels), fresh = characters(3, 1), characters(12, 2)[0]
+    else:  # labels that mean little put many pictures near a boundary
+        large = [image.repeat(3, 0).repeat(3, 1) for image in triangles(112, 1)[0]]
+        images, labels, fresh = large[:36], np.arange(36) // 3 % 4, large
+    task = [to_frame(image) for image in images], labels, [str(k) for k in np.unique(labels)]
+    fitted = fit_plain(*task, None) if paper else fit_searched(*task, None, None, silent)
+    model = hlac.Model(encode(integer_design(fitted, np.ones(labels.max() + 1))))
+    counter = Counter(fitted.design.planes, fitted.design.meters)
+    counts = np.array([counter.counts(to_frame(image)) for image in fresh])
+    features = (LOGARITHMS if fitted.design.flags else COUNTS).features(counts)
+    assert (
+        error(model, fresh, fitted.discriminant.classify(features.reshape(len(fresh), -1))) <= 0.005
+    )
+
+
+@pytest.mark.parametrize("paper", [True, False])
+def test_two_pictures_a_class_are_enough_to_train(paper):
+    model = hlac.train(*shapes(6, 1), paper=paper)
+    assert error(model, *shapes(6, 1)) == 0
+    assert "only 2 images" in model.verdict.advice[0]
+
+
+@pytest.mark.parametrize("paper", [True, False])
+def test_copies_of_one_picture_a_class_have_no_spread_at_all(paper):
+    images, labels = shapes(3, 1)
+    assert error(hlac.train(images * 4, labels * 4, paper=paper), images, labels) == 0
+
+
+def test_a_rare_class_is_not_swamped():
+    pairs = enumerate(zip(*shapes(90, 4), strict=True))
+    kept = [pair for index, pair in pairs if pair[1] != "square" or index < 9]
+    model = hlac.train(*map(list, zip(*kept, strict=True)))
+    assert error(model, shapes(90, 2)[0][1::3], ["square"] * 30) <= 0.2
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 40), (40, 1), (8, 8)])
+def test_tiny_frames(shape):
+    images = [np.full(shape, tone, np.uint8) for tone in (20, 200, 25, 210, 30, 220)]
+    assert error(hlac.train(images, ["dark", "light"] * 3), images, ["dark", "light"] * 3) == 0
+
+
+@pytest.mark.parametrize("paper", [True, False])
+def test_dimensions_limits_the_axes(paper):
+    assert len(hlac.train(*shapes(12, 1), paper=paper, dimensions=1).design.outputs) == 1
+
+
+@pytest.mark.parametrize(
+    ("labels", "options", "message"),
+    [
+        ("aaaaaa", {}, "only one class, 'a'"),
+        ("aaabbc", {}, "'c' has only one image"),
+        ("aaabbb", {"dimensions": 0}, "whole number from 1"),
+        ("aaabbb", {"budget": 0.1}, "the cheapest needs"),
+    ],
+)
+def test_refusals_name_the_cause(labels, options, message):
+    with pytest.raises(hlac.HlacError, match=message):
+        hlac.train(shapes(6, 1)[0], list(labels), **options)
+
+
+@pytest.mark.parametrize("paper", [True, False])
+@pytest.mark.parametrize("image", [np.zeros((32, 32), np.uint8), shapes(3, 1)[0][0]])
+def test_classes_that_look_the_same_are_refused(image, paper):
+    with pytest.raises(hlac.HlacError, match="look the same"):
+        hlac.train([image] * 6, list("aaabbb"), paper=paper)

@@ -1,0 +1,105 @@
+"""Recognition on a set with a `split.csv`: accuracy, cost, and what is flagged as unfamiliar.
+
+python tools/benchmark_recognition.py DATA/classify/mpeg7
+"""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import click
+import numpy as np
+from tabulate import tabulate
+
+import hlac
+from hlac import cost
+from hlac.counts import Counter
+from hlac.data import load_dataset
+from hlac.frames import Image, to_frame
+from hlac.progress import silent
+from hlac.targets.cores import CoreTarget
+from hlac.training.recognition.plain import fit_plain
+from hlac.training.recognition.searched import fit_searched
+from hlac.training.recognition.styles import COUNTS, LOGARITHMS
+from hlac_spec.design import encode
+
+Labelled = tuple[Sequence[Image], np.ndarray]
+
+EMULATED = 70  # test images, spread over the classes
+STRANGERS = 7  # one class in this many is kept out of a second model
+
+
+def _part(folder: Path, split: str) -> Labelled:
+    data = load_dataset(folder, "classify", split=split)
+    return list(data.images), np.array(data.names)[data.targets]
+
+
+def _where(part: Labelled, kept: np.ndarray) -> Labelled:
+    return [part[0][index] for index in np.flatnonzero(kept)], part[1][kept]
+
+
+def _flagged(model: hlac.Model, part: Labelled) -> str:
+    """By the whole model, and by the classes' reaches without the guards."""
+    unguarded = hlac.Model(encode(replace(model.design, guards=())))
+    shares = [np.mean([m.predict(i).unfamiliar for i in part[0]]) for m in (model, unguarded)]
+    return "{:.1%} ({:.1%})".format(*shares)
+
+
+def _floating_point_labels(train: Labelled, images: Sequence[Image], paper: bool) -> np.ndarray:
+    """What the same training decides before its weights are rounded."""
+    frames = [to_frame(image) for image in train[0]]
+    names, labels = np.unique(train[1], return_inverse=True)
+    task = frames, labels, names.tolist()
+    fitted = fit_plain(*task, None) if paper else fit_searched(*task, None, None, silent)
+    counter = Counter(fitted.design.planes, fitted.design.meters)
+    counts = np.array([counter.counts(to_frame(image)) for image in images])
+    features = (LOGARITHMS if fitted.design.flags else COUNTS).features(counts)
+    return np.asarray(names[fitted.discriminant.classify(features.reshape(len(images), -1))])
+
+
+def figures(train: Labelled, test: Labelled, paper: bool) -> dict[str, str]:
+    started = time.process_time()
+    model = hlac.train(*train, task="classify", paper=paper)
+    seconds = time.process_time() - started
+    assert model.verdict is not None
+    design, labels = model.design, np.array([model.predict(image).label for image in test[0]])
+    frames = [to_frame(image) for image in test[0][:: max(1, len(labels) // EMULATED)]]
+    core = CoreTarget("cortex-m4")
+    executed = sum(core.run(model.data, frame, True)["instructions"] for frame in frames)
+    state = cost.state_bytes(design.planes, design.meters, design.format, design.max_width)
+
+    strangers = np.unique(train[1])[::STRANGERS]
+    partial = hlac.train(
+        *_where(train, ~np.isin(train[1], strangers)), task="classify", paper=paper
+    )
+    return {
+        "Test images right": f"{np.mean(labels == test[1]):.1%}",
+        "Expected from training alone": f"{1 - model.verdict.expected_error[0]:.1%}",
+        "Same class as in floating point": (
+            f"{np.mean(labels == _floating_point_labels(train, test[0], paper)):.1%}"
+        ),
+        "Test images flagged (by reach alone)": _flagged(model, test),
+        "Unseen classes flagged (by reach alone)": _flagged(
+            partial, _where(test, np.isin(test[1], strangers))
+        ),
+        "Planes, axes": f"{len(design.planes)}, {len(design.outputs)}",
+        "Model, bytes": f"{len(model.data):,}",
+        f"State at width {design.max_width}, bytes": f"{state + 8 * len(design.outputs):,}",
+        "Cortex-M4 instructions a pixel": f"{executed / sum(f.width * f.height for f in frames):.1f}",
+        "Cortex-M4 instructions a frame": f"{executed / len(frames) / 1e6:.2f} million",
+        "Training, CPU seconds": f"{seconds:.1f}",
+    }
+
+
+@click.command(help=__doc__)
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+def main(folder: Path) -> None:
+    train, test = _part(folder, "train"), _part(folder, "test")
+    paper, default = (figures(train, test, paper) for paper in (True, False))
+    rows = [(name, paper[name], default[name]) for name in default]
+    click.echo(tabulate(rows, ["", "`--paper`", "Default"], "github", disable_numparse=True))
+
+
+if __name__ == "__main__":
+    main()
