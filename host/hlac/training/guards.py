@@ -20,7 +20,7 @@ from hlac_spec import formats, limits
 from hlac_spec.design import Design
 from hlac_spec.model import CLASSIFY
 from hlac_spec.oracle.decision import signals
-from hlac_spec.planes import LUMA, SUMS, Channel, Guard, Meter
+from hlac_spec.planes import LUMA, STATS_PER_METER, SUMS, Channel, Guard, Meter
 
 Table = NDArray[np.float64]
 
@@ -31,8 +31,8 @@ _GAINS = 0.75, 1.3
 # Bounds lie this many standard deviations past the extremes, and this many from the mean.
 _BEYOND_EXTREMES, _FROM_MEAN = 0.5, 3.2
 _LEAST_DEVIATION = 0.03 * _OCTAVE
-_CLASSIFIER_SLACK = 2  # its classes' reach already judges the shapes
-_BLATANT_WEIGHT = 20
+_CLASSIFIER_SLACK = 2  # one object's size and pose vary the statistics more than many objects'
+_BLATANT_WEIGHT, _LEAST_WORTH = 20, 0.1
 
 
 def _spread_out(frames: Sequence[Frame], most: int) -> Iterable[Frame]:
@@ -106,6 +106,8 @@ def add_guards(design: Design, frames: Sequence[Frame]) -> Design:
     foreign = np.vstack([blatant, _signals(design, other_scenes(altered, rng))])
 
     live = np.flatnonzero(np.ptp(np.vstack([seen, foreign]), axis=0)).tolist()
+    if design.task == CLASSIFY:  # the classes' reach already judges the planes
+        live = [signal for signal in live if signal < STATS_PER_METER * len(design.meters)]
     gains = _candidates(np.vstack([seen, imagined]), live)
     seen, imagined, foreign = (table @ gains.T / _UNIT_GAIN for table in (seen, imagined, foreign))
     low, high = _bounds(seen, imagined, _CLASSIFIER_SLACK if design.task == CLASSIFY else 1)
@@ -114,7 +116,10 @@ def add_guards(design: Design, frames: Sequence[Frame]) -> Design:
     worth = np.where(np.arange(len(foreign)) < len(blatant), _BLATANT_WEIGHT, 1.0)
     guards = []
     for _ in range(MOST_GUARDS):
-        best = int(np.argmax(worth @ rejects))
+        gained = worth @ rejects
+        best = int(np.argmax(gained))
+        if gained[best] < _LEAST_WORTH:
+            break
         terms = tuple((k, int(gains[best, k])) for k in np.flatnonzero(gains[best]).tolist())
         guards.append(Guard(terms, int(low[best]), int(high[best])))
         # A frame already rejected keeps a little worth, since real ones differ from those made up.
