@@ -36,13 +36,15 @@ def _part(folder: Path, split: str) -> Labelled:
 
 
 def _where(part: Labelled, kept: np.ndarray) -> Labelled:
-    return [part[0][index] for index in np.flatnonzero(kept)], part[1][kept]
+    return [part[0][index] for index in np.flatnonzero(kept).tolist()], part[1][kept]
 
 
 def _flagged(model: hlac.Model, part: Labelled) -> str:
     """By the whole model, and by the classes' reaches without the guards."""
     unguarded = hlac.Model(encode(replace(model.design, guards=())))
-    shares = [np.mean([m.predict(i).unfamiliar for i in part[0]]) for m in (model, unguarded)]
+    shares = [
+        np.mean([m.predict(i).unfamiliar for i in part[0]]).item() for m in (model, unguarded)
+    ]
     return "{:.1%} ({:.1%})".format(*shares)
 
 
@@ -67,6 +69,7 @@ def figures(train: Labelled, test: Labelled, paper: bool) -> dict[str, str]:
     frames = [to_frame(image) for image in test[0][:: max(1, len(labels) // EMULATED)]]
     core = CoreTarget("cortex-m4")
     executed = sum(core.run(model.data, frame, True)["instructions"] for frame in frames)
+    pixels = sum(frame.width * frame.height for frame in frames)
     state = cost.state_bytes(design.planes, design.meters, design.format, design.max_width)
 
     strangers = np.unique(train[1])[::STRANGERS]
@@ -86,7 +89,7 @@ def figures(train: Labelled, test: Labelled, paper: bool) -> dict[str, str]:
         "Planes, axes": f"{len(design.planes)}, {len(design.outputs)}",
         "Model, bytes": f"{len(model.data):,}",
         f"State at width {design.max_width}, bytes": f"{state + 8 * len(design.outputs):,}",
-        "Cortex-M4 instructions a pixel": f"{executed / sum(f.width * f.height for f in frames):.1f}",
+        "Cortex-M4 instructions a pixel": f"{executed / pixels:.1f}",
         "Cortex-M4 instructions a frame": f"{executed / len(frames) / 1e6:.2f} million",
         "Training, CPU seconds": f"{seconds:.1f}",
     }

@@ -1,7 +1,8 @@
 """The 37 characters A to Z, 0 to 9 and ¥ are set in DejaVu Sans Mono, which ships with Matplotlib,
 with capitals 22 pixels high, at any sub-pixel position inside a 36x36 picture. The ribbon is worn:
 each strike carries 70 to 100 % of the ink, spreads by a sigma of 0.5 to 0.8 pixels, and fades in
-patches (12 %, 3 pixels across) and with the weave (12 %, pixel by pixel). The camera adds noise of 3 %.
+patches (12 %, 3 pixels across) and with the weave (12 %, pixel by pixel). The camera adds
+noise of 3 %.
 """
 
 from pathlib import Path
@@ -25,7 +26,7 @@ def _glyph(character: str) -> NDArray[np.float64]:
     font = ImageFont.truetype(path, 30 * _FINE)
     sheet = Image.new("L", (2 * SIDE * _FINE,) * 2)
     ImageDraw.Draw(sheet).text((SIDE, SIDE), character, 255, font)
-    return np.asarray(sheet.crop(sheet.getbbox())) / 255
+    return np.asarray(sheet.crop(sheet.getbbox()), np.float64) / 255
 
 
 def _strike(random: np.random.Generator, glyph: NDArray[np.float64]) -> Picture:

@@ -27,7 +27,7 @@ def _filled(corners: NDArray[np.complex128]) -> Picture:
     y, x = np.ogrid[:SIDE, :SIDE]
     points = (x + 1j * y - (SIDE - 1) / 2 * (1 + 1j))[..., None]
     on_left = ((points - corners) / (np.roll(corners, -1) - corners)).imag > 0
-    return printed(on_left.all(axis=2) | ~on_left.any(axis=2))
+    return printed(np.asarray(on_left.all(axis=2) | ~on_left.any(axis=2)))
 
 
 def triangles(count: int, seed: int) -> Samples:

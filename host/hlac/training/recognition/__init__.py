@@ -23,8 +23,9 @@ def _check_classes(labels: Labels, names: Sequence[str]) -> None:
     if len(names) < 2:
         raise HlacError(f"there is only one class, {names[0]!r}: a classifier needs at least two")
     if sizes.min() < 2:
+        name = names[int(sizes.argmin())]
         has = "only one image" if sizes.min() else "no images"
-        raise HlacError(f"the class {names[sizes.argmin()]!r} has {has}, and needs at least two")
+        raise HlacError(f"the class {name!r} has {has}, and needs at least two")
 
 
 def train_classifier(

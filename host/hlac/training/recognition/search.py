@@ -68,8 +68,8 @@ class _Greedy:
         losses = self._losses(tried) if chosen else self.first_losses[tried]
         gains = np.log(self.loss / losses)
         self._worth[tried] = gains
-        offers = []
-        for k in np.argsort(-gains, kind="stable"):
+        offers: list[tuple[float, int]] = []
+        for k in np.argsort(-gains, kind="stable").tolist():
             if len(offers) == _PRICED or (chosen and gains[k] < _LEAST_GAIN):
                 break
             cost = budget.cost([*chosen, self._pool.planes[tried[k]]])

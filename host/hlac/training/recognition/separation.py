@@ -13,7 +13,7 @@ from hlac.training.recognition.discriminant import Floats, Labels, class_means
 
 
 class _Products(NamedTuple):
-    """Inner products in the metric of the within-class scatter. They add up over whitened blocks."""
+    """Inner products in the metric of the within-class scatter. They add up block by block."""
 
     leverage: Floats  # (pictures,): each residual with itself
     toward: Floats  # (pictures, classes): each residual with each class mean

@@ -49,7 +49,7 @@ class Style(NamedTuple):
         if self.logarithmic:
             features = _OCTAVE * np.log2(1 + features @ _FAILURES)
         features -= features.mean(axis=1, keepdims=True)
-        return features @ self._scaling(features, labels)
+        return np.asarray(features @ self._scaling(features, labels))
 
     def fit(self, features: Floats, labels: Labels, most_axes: int) -> Discriminant:
         """Regularised discriminant analysis of (planes, pictures, 25) features."""
@@ -68,7 +68,7 @@ class Style(NamedTuple):
         )
 
     def _scaling(self, features: Floats, labels: Labels) -> Floats:
-        """A matrix for each plane. The floor under its variance is 0.7 % of a count, or one pixel."""
+        """A matrix for each plane. Its spread is at least 0.7 % of a count, or one pixel."""
         change = np.eye(25) if self.logarithmic else _FAILURES
         residuals = (features - class_means(features, labels)[:, labels]) @ change
         floor = (_OCTAVE / 100) ** 2 if self.logarithmic else 1

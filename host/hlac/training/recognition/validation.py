@@ -56,7 +56,7 @@ def verdict(held_out: Labels, labels: Labels, names: Sequence[str], instructions
     error, advice = float(wrong.mean()), []
     if sizes.min() < _FEW_PICTURES:
         advice.append(
-            f"The class {names[sizes.argmin()]!r} has only {sizes.min()} images. "
+            f"The class {names[int(sizes.argmin())]!r} has only {sizes.min()} images. "
             "Ten or more of each class show how it varies."
         )
     pairs = np.sort(np.column_stack([held_out, labels])[wrong], axis=1)
