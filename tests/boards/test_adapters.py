@@ -1,13 +1,17 @@
 """What holds for every board with a camera of its own."""
 
+import json
+
 import pytest
 
+from hlac.atomic import write_folder
 from hlac.boards import get_board
+from hlac.link.installation import installation_files
 from hlac.targets.spec import SpecTarget
 from hlac_spec import model
 from hlac_spec.design import Design, Output, encode
 from hlac_spec.planes import LUMA, MEAN, NO_STAT, Channel, Level, Meter, plain_plane
-from support.adapters import run_adapter, stage
+from support.adapters import ROOT, micropython, run_adapter, stage
 
 BOARDS = ["openmv", "esp32s3", "pico"]
 OFFERS = [
@@ -56,6 +60,25 @@ def test_results_equal_the_oracles(tmp_path, board):
     first_is_blind, report = run_adapter(tmp_path, board, script)
     assert first_is_blind == get_board(board).streams
     assert report == SpecTarget().run(data, frame)
+
+
+@pytest.mark.parametrize("board", BOARDS)
+def test_a_compiled_installation_counts_with_the_captured_settings(tmp_path, board):
+    manifest = get_board(board)
+    (captured,) = run_adapter(tmp_path, board, "say(open_camera(None).settings)")
+    frame, _ = stage(tmp_path, "grey", *manifest.sizes[0])
+    outputs, notes = [Output([list(range(25))], [0], 8)], {"camera": captured | {"family": board}}
+    data = encode(Design(model.COUNT, ["n"], [plain_plane()], outputs, frame.width, notes=notes))
+    write_folder(tmp_path, installation_files(data, manifest, "x64", "viper"))
+    script = """if 1:
+        import json, world, hlac_board
+        world.light = 0.5
+        raw = next(hlac_board.results()).raw
+        from hlac_device.app import _started
+        print(json.dumps([raw, _started[0].camera.settings["locked"]]))
+    """
+    printed = micropython(tmp_path, script, MICROPYPATH=f".:{ROOT}/tests/boards/doubles")
+    assert json.loads(printed) == [SpecTarget().run(data, frame)["raw"], captured["locked"]]
 
 
 @pytest.mark.parametrize(

@@ -68,3 +68,11 @@ def test_the_next_whole_frame_arrives_as_padded_rows(machine, core_mhz, pclk_mhz
     received = capture(machine, ticks, core_mhz / pclk_mhz, start_tick=2500.3)
     padded = np.pad(wanted, ((0, 0), (0, machine[3] - 164)))
     assert received.tolist() == padded.ravel().tolist()
+
+
+def test_a_picture_has_no_padding_and_a_late_href_adds_no_pixels(machine):
+    program, (bits, _), in_base, stride = machine
+    wanted = np.random.default_rng(0).integers(0, 256, (2, 164), np.uint8)
+    ticks = [(0, 0, 1)] * 4 + waveform([np.pad(wanted, ((0, 0), (0, 1)))], blank_clocks=20)
+    received = capture((program, [bits, 0], in_base, stride), ticks, 125 / 24, start_tick=0)
+    assert received.tolist() == wanted.ravel().tolist()

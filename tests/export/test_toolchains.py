@@ -160,3 +160,10 @@ def test_the_plate_reader_has_no_c_export(tmp_path):
     done = CliRunner().invoke(main, ["export", "plates", "--format", "c", "-o", str(tmp_path)])
     assert (done.exit_code, list(tmp_path.iterdir())) == (1, [])
     assert "no C export; use --board" in done.stderr
+
+
+@pytest.mark.parametrize("board", ["esp32s3", "openmv"])
+def test_the_plate_reader_exports_to_colour_boards(tmp_path, board):
+    done = CliRunner().invoke(main, ["export", "plates", "--board", board, "-o", str(tmp_path)])
+    assert done.exit_code == 0, done.stderr
+    assert next(tmp_path.rglob("model.hlac")).read_bytes().startswith(b"HLAP")

@@ -26,7 +26,9 @@ def micropython(folder, script, **variables):
     path = ":".join(map(str, [folder, *SEARCH_PATH]))
     command = [find_micropython(), "-X", "heapsize=8M", "-c", script]
     environment = {"MICROPYPATH": path, **variables}
-    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    done = subprocess.run(
+        command, cwd=folder, env=environment, capture_output=True, text=True, timeout=120
+    )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
