@@ -1,5 +1,7 @@
 """Seeded random models and frames that reach every stage and every limit."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import ndimage
 
@@ -74,7 +76,7 @@ def random_guard(rng, signals):
     )
 
 
-def random_design(rng, fmt, max_width=1024):
+def random_design(rng, fmt, max_width=1024, **changes):
     meters = [
         Meter(random_channel(rng), 1 << between(rng, 0, 4), between(rng, 1, 10), between(rng, 0, 2))
         for _ in range(pick(rng, (0, 1, 1, 2, 4)))
@@ -85,7 +87,7 @@ def random_design(rng, fmt, max_width=1024):
         ClassMean(rng.integers(-20000, 20000, count).tolist(), between(rng, 0, 1 << 29))
         for _ in range(between(rng, 2, 5) if task == model.CLASSIFY else 0)
     ]
-    return Design(
+    design = Design(
         task=task,
         names=[f"name {k}" for k in range(len(classes) or count)],
         planes=planes,
@@ -97,6 +99,7 @@ def random_design(rng, fmt, max_width=1024):
         guards=[random_guard(rng, 6 * len(meters) + 3 * len(planes)) for _ in range(2)],
         classes=classes,
     )
+    return replace(design, **changes)
 
 
 def random_frame(rng, fmt, width, height):

@@ -21,39 +21,34 @@ _SPARE_HEAP = 1 << 22
 
 
 class MicroPython:
-    """An interpreter with a heap of `heap` bytes that can import `files`, which hold `SERVER`."""
+    """An interpreter with a heap of `heap` bytes that can import `files`, which hold `SERVER`.
+
+    It starts at the first call, and again after one that ends it.
+    """
 
     def __init__(self, files: Mapping[str, bytes], heap: int = _SPARE_HEAP) -> None:
-        program = find_micropython()
         self.heap = heap
+        self._program = find_micropython()
+        self._process: subprocess.Popen[bytes] | None = None
         self._folder = tempfile.TemporaryDirectory(prefix="hlac-")
         for name, contents in files.items():
             path = Path(self._folder.name, name)
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(contents)
-        self._process = subprocess.Popen(
-            [program, "-X", f"heapsize={heap}", "-c", f"import {SERVER}; {SERVER}.serve()"],
-            cwd=self._folder.name,
-            env={**os.environ, "MICROPYPATH": self._folder.name, "MICROPYINSPECT": ""},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-        )
 
     def call(self, module: str, function: str, buffers: Sequence[bytes], *arguments: Any) -> Any:
         """`function(*buffers, *arguments)`. The arguments and the result are JSON values."""
-        requests, answers = self._process.stdin, self._process.stdout
-        assert requests and answers
+        process = self._process = self._process or self._start()
+        assert process.stdin and process.stdout
         header = json.dumps([module, function, list(map(len, buffers)), arguments])
         with suppress(BrokenPipeError):
-            requests.writelines([header.encode() + b"\n", *buffers])
-            requests.flush()
-        line = answers.readline()
+            process.stdin.writelines([header.encode() + b"\n", *buffers])
+            process.stdin.flush()
+        line = process.stdout.readline()
         if not line.startswith(b"["):
-            with suppress(BrokenPipeError):
-                requests.close()
-            last_words = (line + answers.read()).decode(errors="replace").strip().splitlines()
-            cause = last_words[-1] if last_words else f"status {self._process.wait()}"
+            self._process = None
+            last_words = (line + process.communicate()[0]).decode(errors="replace").splitlines()
+            cause = last_words[-1] if last_words else f"status {process.returncode}"
             raise HlacError(f"MicroPython stopped with {cause}")
         refusal, value = json.loads(line)
         if refusal is not None:
@@ -61,9 +56,21 @@ class MicroPython:
         return value
 
     def close(self) -> None:
-        with suppress(BrokenPipeError), self._process:
-            self._process.kill()
+        if self._process:
+            with suppress(BrokenPipeError), self._process:
+                self._process.kill()
         self._folder.cleanup()
+
+    def _start(self) -> "subprocess.Popen[bytes]":
+        command = f"import {SERVER}; {SERVER}.serve()"
+        return subprocess.Popen(
+            [self._program, "-X", f"heapsize={self.heap}", "-c", command],
+            cwd=self._folder.name,
+            env={**os.environ, "MICROPYPATH": self._folder.name},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        )
 
 
 class MicroPythonTarget:

@@ -1,0 +1,106 @@
+"""How the rows are shared out among calls makes no difference."""
+
+from functools import cache
+from itertools import combinations, pairwise
+
+import numpy as np
+
+from hlac.frames import Frame, to_frame
+from hlac_spec.design import encode
+from hlac_spec.oracle.frame import look, region
+from hlac_spec.oracle.pixels import components
+from hlac_spec.oracle.views import count_masks, plane_bits
+from hlac_spec.planes import follows_frame
+from support.belts import belt, layered_design
+from support.parity import Case, laid_out, oracle
+from support.random_models import between, random_design, random_frame
+
+
+def strips(name, edges, stride, offset=0):
+    return [(name, end - start, offset + start * stride) for start, end in pairwise(edges)]
+
+
+def random_edges(rng, height):
+    """Some strips have no rows."""
+    return [0, *sorted(rng.integers(0, height, between(rng, 1, 9)).tolist()), height]
+
+
+def cut_case(design, frame, cuttings):
+    """One reader reads the frame once for each `(edges to measure by, edges to scan by)`."""
+    model, (pixels, shape), calls = encode(design), laid_out(frame, 1, 1), []
+    for measured, scanned in cuttings:
+        calls += [("begin",), *strips("measure", measured, shape[3], 1)]
+        calls += [*strips("scan", scanned, shape[3], 1), ("finish",)]
+    return Case(model, pixels, shape, calls, [oracle(model, frame)] * len(cuttings))
+
+
+@cache
+def every_cutting():
+    rng = np.random.default_rng(6)
+    ways = [[0, *cuts, 6] for count in range(6) for cuts in combinations(range(1, 6), count)]
+    cuttings = list(zip(ways, reversed(ways), strict=True))
+    return [
+        cut_case(random_design(rng, f), random_frame(rng, f, 37, 6), cuttings) for f in (0, 0, 2)
+    ]
+
+
+@cache
+def random_cuttings():
+    rng, cases = np.random.default_rng(7), []
+    for fmt in [*range(6)] * 3:
+        design = random_design(rng, fmt, roi=(3, 5, 41, 37) if len(cases) > 11 else None)
+        cuttings = [(random_edges(rng, 50), random_edges(rng, 50)), (range(51), range(51))]
+        cases.append(cut_case(design, random_frame(rng, fmt, 45, 50), cuttings))
+    return cases
+
+
+def test_every_way_of_cutting_six_rows(kernel):
+    kernel.check(every_cutting())
+
+
+def test_random_cuts_and_single_rows_of_taller_frames(kernel):
+    kernel.check(random_cuttings())
+
+
+def test_an_abandoned_frame_leaves_no_trace(kernel):
+    cases = random_cuttings()[:6]
+    kernel.check([case._replace(calls=[("feed", 23, 1), *case.calls]) for case in cases])
+
+
+@cache
+def live_cases():
+    """Frames A, B, B; and B's counts at the levels of A."""
+    rng, cases = np.random.default_rng(8), []
+    for fmt in [*range(6)] * 2:
+        design, calls = random_design(rng, fmt), []
+        frames = [random_frame(rng, fmt, 45, 24) for _ in "AB"]
+        pixels, shape = laid_out(Frame(np.vstack([frame.rows for frame in frames]), fmt, 45))
+        for index in 0, 1, 1:
+            fed = strips("feed", random_edges(rng, 24), shape[3], 24 * shape[3] * index)
+            calls += [("begin",), *fed, ("finish",)]
+        first, second = (region(design, components(*frame)) for frame in frames)
+        stats = look(design, first, fmt)[0]
+        lagged = [
+            count_masks(plane_bits(second, fmt, p, stats), p.displacement) for p in design.planes
+        ]
+        model, blind = encode(design), any(follows_frame(p.level) for p in design.planes)
+        expected = [None if blind else oracle(model, frames[0]), lagged, oracle(model, frames[1])]
+        cases.append(Case(model, pixels, (45, 24, fmt, shape[3]), calls, expected))
+    assert {case.expected[0] is None for case in cases} == {False, True}
+    return cases
+
+
+def test_live_frames_take_their_levels_from_the_one_before(kernel):
+    for case in live_cases():
+        first, second, third = kernel.play(case)
+        assert [first, second["features"], third] == case.expected
+
+
+def test_a_conveyor_totals_the_whole_belt_however_often_it_is_read(kernel):
+    rng = np.random.default_rng(9)
+    model, frame = encode(layered_design(rng, 70)), to_frame(belt(rng, 70, 12))
+    fed = strips("feed", [*range(0, frame.height, 13), frame.height], 70)
+    calls = [call for index, strip in enumerate(fed) for call in [strip] + [("raw",)] * (index % 3)]
+    answers = kernel.play(Case(model, *laid_out(frame), [*calls, ("raw",)], []))
+    assert answers[-1] == oracle(model, frame)["raw"]
+    assert len(set(map(tuple, answers))) > 5
