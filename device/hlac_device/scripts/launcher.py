@@ -7,7 +7,8 @@ slot has `hlac_device.app` with `run(folder)` and `results(folder, **options)`.
 import json
 import os
 import sys
-from binascii import crc32
+from binascii import hexlify
+from hashlib import sha256
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,16 +19,19 @@ SLOTS = ("hlac_a", "hlac_b")
 HOME = os.getcwd().rstrip("/") + "/"
 
 
-def checksum(path: str) -> "int | None":
-    """A file's CRC-32, or None if it cannot be read."""
-    value = 0
+def checksum(path: str) -> "str | None":
+    """The start of a file's SHA-256, or None if it cannot be read.
+
+    A CRC-32 would not do: models end with their own, which gives them all the same one.
+    """
+    digest = sha256()
     try:
         with open(path, "rb") as file:
             while block := file.read(512):
-                value = crc32(block, value)
+                digest.update(block)
     except OSError:
         return None
-    return value
+    return hexlify(digest.digest()[:8]).decode()
 
 
 def generation(slot: str) -> int:
@@ -35,7 +39,7 @@ def generation(slot: str) -> int:
     try:
         with open(HOME + slot + "/manifest.txt", "rb") as file:
             seal, body = file.readline(), file.read()
-        if int(seal.decode(), 16) != crc32(body):
+        if seal.strip() != hexlify(sha256(body).digest()[:8]):
             return 0
         manifest = json.loads(body)
     except (OSError, ValueError):

@@ -1,6 +1,6 @@
 """What makes MicroPython's unix port a board: flash, a sensor, a reset and the boot sequence.
 
-`hlac.link.virtual.board` runs it before the REPL, with its settings as JSON in the one argument.
+`hlac.link.virtual.board` runs it before the REPL, with its settings as JSON in HLAC_BOARD.
 """
 
 import json
@@ -18,15 +18,17 @@ if TYPE_CHECKING:
 _SECTOR = 512
 _COUNT, _SIZE, _ERASE = 4, 5, 6  # a block device's requests
 
-settings = json.loads(sys.argv.pop())
+settings = json.loads(os.getenv("HLAC_BOARD") or "")
 computer = vfs.VfsPosix()
 wire = computer.open(settings["wire"], "r+b")
 
 
 def tell(*request: str) -> None:
-    """Have the emulator do something, and wait until it has."""
-    wire.write(json.dumps(request).encode() + b"\n")
-    wire.read(1)
+    """Have the emulator do something, and wait for it to repeat the request when it has."""
+    line = json.dumps((os.urandom(4).hex(),) + request).encode() + b"\n"
+    wire.write(line)
+    while wire.readline() not in (line, b""):
+        pass  # the answer to a request that Ctrl-C cut short
 
 
 class Flash:

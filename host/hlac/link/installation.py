@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from zlib import crc32
+from hashlib import sha256
 
 from hlac.boards import Board
 from hlac.export.bundle import compile_module, runtime_files
@@ -14,6 +14,11 @@ LAUNCHER = "hlac_board.py"
 LAUNCHER_HEADING = "# Written by hlac: starts the newest whole slot.\n"
 MANIFEST = "manifest.txt"
 MAIN = "import hlac_board\n\nhlac_board.run()\n"
+
+
+def checksum(data: bytes) -> str:
+    """What the launcher's function of this name gives for a file."""
+    return sha256(data).hexdigest()[:16]
 
 
 def launcher_source() -> bytes:
@@ -38,10 +43,10 @@ def slot_files(
 
 
 def manifest(files: Mapping[str, bytes], generation: int) -> bytes:
-    """A line with the CRC-32 of the rest, which gives that of each file."""
-    checksums = {name: crc32(data) for name, data in files.items()}
+    """A line with the checksum of the rest, which gives that of each file."""
+    checksums = {name: checksum(data) for name, data in files.items()}
     body = json.dumps({"generation": generation, "files": checksums}, sort_keys=True).encode()
-    return b"%08x\n%s" % (crc32(body), body)
+    return checksum(body).encode() + b"\n" + body
 
 
 def installation_files(model: bytes, board: Board, arch: str, kernel: str) -> dict[str, bytes]:

@@ -1,0 +1,42 @@
+"""`hlac flash`."""
+
+from contextlib import closing
+
+import click
+
+from hlac.cli.board_options import board_option, port_option, say
+
+
+@click.command("flash")
+@click.argument("model", type=click.Path(dir_okay=False))
+@port_option
+@board_option
+@click.option(
+    "--kernel",
+    type=click.Choice(["fastest", "viper"]),
+    default="fastest",
+    show_default=True,
+    help="Machine code where the firmware runs it, or viper everywhere.",
+)
+@click.option("--keep-main", is_flag=True, help="Leave the board's main.py as it is.")
+def command(model: str, port: str | None, board: str | None, kernel: str, keep_main: bool) -> None:
+    """Put a model on a board, which then runs it from power-up.
+
+    The board proves that its results equal this computer's before it changes over. If anything
+    fails, or the cable is pulled, it goes on with what it had. A main.py of your own is kept as
+    main_before_hlac.py, or in its place if it imports hlac_board. For the colour-plate reader, give
+    `plates` as MODEL.
+
+    \b
+    Example:
+      hlac flash seeds.hlac
+    """
+    from hlac.boards import get_board
+    from hlac.link.connection import Connection
+    from hlac.link.fitting import checked_model
+    from hlac.link.flashing import flash
+    from hlac.progress import progress
+
+    data, named = checked_model(model), get_board(board) if board else None
+    with closing(Connection(port)) as connection:
+        flash(connection, data, say, named, kernel == "viper", keep_main, progress)

@@ -1,0 +1,51 @@
+"""`hlac monitor`."""
+
+import json
+import shutil
+import sys
+from contextlib import ExitStack, closing, suppress
+from itertools import islice
+from pathlib import Path
+
+import click
+
+from hlac.cli.board_options import port_option, say
+
+
+@click.command("monitor")
+@port_option
+@click.option(
+    "--log",
+    "log_path",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Add every result to this .csv or .jsonl file.",
+)
+@click.option("--frames", type=click.IntRange(1), help="Stop after this many; default: at Ctrl-C.")
+@click.option("--json", "as_json", is_flag=True, help="Print an object a frame.")
+def command(port: str | None, log_path: Path | None, frames: int | None, as_json: bool) -> None:
+    """Show a board's live results, frame rate and flags.
+
+    It carries on when the board is reset, or unplugged and plugged in again.
+
+    \b
+    Example:
+      hlac monitor --log counts.csv
+    """
+    from hlac.link.listening import listen
+    from hlac.link.logs import Log, describe, stamped
+
+    is_live = sys.stdout.isatty() and not as_json
+    wipe = "\r\x1b[K" * is_live
+    with ExitStack() as stack, suppress(KeyboardInterrupt):
+        log = log_path and stack.enter_context(closing(Log(log_path)))
+        reports = stack.enter_context(closing(listen(port, lambda text: say(wipe + text))))
+        for record in map(stamped, islice(reports, frames)):
+            if log:
+                log.add(record)
+            line = json.dumps(record) if as_json else describe(record)
+            # On a terminal, each result takes the place of the last, and failures stay.
+            if is_live and "error" not in record:
+                click.echo(wipe + line[: shutil.get_terminal_size().columns - 1], nl=False)
+            else:
+                click.echo(wipe + line)
+    click.echo(nl=is_live)

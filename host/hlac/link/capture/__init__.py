@@ -1,0 +1,1 @@
+"""`hlac capture`: labelled pictures from a board's own camera."""

@@ -1,0 +1,1 @@
+"""The virtual board: MicroPython's unix port behind a pseudo-terminal."""

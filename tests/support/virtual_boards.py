@@ -1,0 +1,73 @@
+"""Virtual boards that run on a thread, and the commands that use them."""
+
+import json
+import threading
+from contextlib import closing, contextmanager
+
+from click.testing import CliRunner
+from PIL import Image
+
+from hlac.cli import main
+from hlac.link.connection import Connection
+from hlac.link.virtual.board import Hardware, VirtualBoard
+from hlac.link.virtual.sensor import Sensor
+
+
+def save_images(folder, images):
+    folder.mkdir(parents=True, exist_ok=True)
+    for index, image in enumerate(images):
+        Image.fromarray(image).save(folder / f"{index:03}.png")
+    return folder
+
+
+@contextmanager
+def plugged_in(folder, link=None, fps=200, colour=True, line_scan=False, **hardware):
+    """The port of a board whose camera plays `folder`."""
+    stop = threading.Event()
+    sensor = Sensor(folder, fps=fps, colour=colour, line_scan=line_scan)
+    with VirtualBoard(sensor, Hardware(**hardware), link) as board:
+        thread = threading.Thread(target=board.serve, args=[stop.is_set])
+        thread.start()
+        try:
+            yield board.port
+        finally:
+            stop.set()
+            thread.join()
+
+
+def run(*arguments, answers=None):
+    return CliRunner().invoke(main, list(map(str, arguments)), answers, catch_exceptions=False)
+
+
+def succeed(*arguments, answers=None):
+    result = run(*arguments, answers=answers)
+    assert result.exit_code == 0, result.output
+    return result
+
+
+def refusal(*arguments, answers=None):
+    """The message of a command that has to fail."""
+    result = run(*arguments, answers=answers)
+    assert result.exit_code == 1, result.output
+    message = result.stderr[result.stderr.index("Error: ") :]
+    assert message.count("\n") <= 2
+    return message
+
+
+def monitored(frames, *options):
+    lines = succeed("monitor", "--json", "--frames", frames, *options).stdout.splitlines()
+    return [json.loads(line) for line in lines]
+
+
+def put_files(port, files):
+    with closing(Connection(port)) as connection:
+        for name, text in files.items():
+            connection.write_file(name, text.encode())
+
+
+def own_files(port):
+    """The text of each file at the top of the board's file system."""
+    with closing(Connection(port)) as connection:
+        connection.execute("import os")
+        names = connection.evaluate("[e[0] for e in os.ilistdir() if e[1] == 0x8000]")
+        return {name: connection.read_file(name).decode() for name in names}
