@@ -13,7 +13,7 @@ WHITE = (255, 255, 255)
 
 
 def _bytes(values: NDArray[np.floating]) -> Pixels:
-    return np.clip(np.rint(values), 0, 255).astype(np.uint8)
+    return np.asarray(np.clip(np.rint(values), 0, 255), np.uint8)
 
 
 def unchanged(image: Pixels, _: np.random.Generator) -> Pixels:

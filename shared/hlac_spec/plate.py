@@ -37,6 +37,7 @@ REGIONS = 3
 MOMENTS = 4
 HISTOGRAM = 5
 MATCH = 6
+DIVIDE = 7
 
 
 class Memory:

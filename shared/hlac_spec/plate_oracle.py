@@ -65,6 +65,13 @@ def _mix(state: Bytes, arguments: list[int], _data: Bytes, _rows: int) -> None:
     _store(state, out, np.clip((total + bias) >> 12, 0, 255))
 
 
+def _divide(state: Bytes, arguments: list[int], _data: Bytes, _rows: int) -> None:
+    """Scale a map's distance from a zero level by 128 over one more than another map."""
+    target, divisor, zero = arguments[:3]
+    quotient = (_map(state, target) - zero) * 128 // (_map(state, divisor) + 1)
+    _store(state, target, np.clip(zero + quotient, 0, 255))
+
+
 def _blur(state: Bytes, arguments: list[int], _data: Bytes, _rows: int) -> None:
     """Weights 1 2 1 along each axis, repeating the border, into another map."""
     padded = np.pad(_map(state, arguments[1]), 1, mode="edge")
@@ -127,7 +134,7 @@ def _match(state: Bytes, arguments: list[int], data: Bytes, count: int) -> None:
     templates = np.unpackbits(records[:, 4:], axis=1, bitorder="little").view(bool)
     n11, n10 = (templates & pattern).sum(axis=1), (~templates & pattern).sum(axis=1)
     closures = (templates & closed).sum(axis=1) * closure >> 4
-    # Type 1 pixels number G0 - n10, so types 1 and 3 together add up to 1 - 2 n10 / G0.
+    # Type 1 pixels number G0 - n10, so types 1 and 3 add up to 1 - 2 n10 / G0.
     total = (n11 + closures) * per_g1 + (1 << plate.WEIGHT_BITS) - 2 * n10 * per_g0
     _store(state, RESULTS, (total >> 6) * plate.ONE >> plate.WEIGHT_BITS - 6, "<i2")
 
@@ -140,6 +147,7 @@ _OPERATIONS: dict[int, Callable[[Bytes, list[int], Bytes, int], None]] = {
     plate.MOMENTS: _moments,
     plate.HISTOGRAM: _histogram,
     plate.MATCH: _match,
+    plate.DIVIDE: _divide,
 }
 
 

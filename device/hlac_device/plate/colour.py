@@ -31,6 +31,14 @@ def to_opponents(maps: Maps, fmt: int, rim: "Mask") -> None:
         maps.blur(COLOURS[index], source)
 
 
+def remove_shading(maps: Maps) -> None:
+    """Divide by the local lightness. That undoes a shadow or a spotlight, but blunts a bold figure."""
+    maps.blur(A, COLOURS[2])
+    maps.smooth(A, B, 8)
+    for target, zero in zip(COLOURS, (128, 128, 0)):
+        maps.divide(target, A, zero)
+
+
 def dot(a: "Vector", b: "Vector") -> int:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 

@@ -35,8 +35,8 @@ def find_plate(maps: Maps, width: int, height: int) -> "Window | None":
             inside = maps.moments((B, size, size), (A, A, A)).mean(0) >> 8
             halo = 16 - 40 * (level - calm) // max(inside - calm, level - calm, 1)
             roundness, box = _ellipse(maps, size, halo, width, height)
-            merit = (roundness - LEAST_ROUNDNESS) * root(root(size << 16))
-            if merit > best + best // 32:
+            merit = max(0, roundness - LEAST_ROUNDNESS) ** 2 * root(root(size << 16))
+            if merit > best + best // 16:
                 best, window = merit, box
     return window
 

@@ -1,23 +1,16 @@
 """The plate reader's kernel in viper. A bundle with machine code replaces this module."""
 
-from hlac_device.plate.viper import areas, pixels, scoring
+from hlac_device.plate.viper.areas import histogram, moments, regions
+from hlac_device.plate.viper.pixels import blur, divide, mix, sample
+from hlac_device.plate.viper.scoring import match
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hlac_device.layout import Buffer
 
 # In the order of their numbers in `hlac_spec.plate`.
-_OPERATIONS = (
-    pixels.sample,
-    pixels.mix,
-    pixels.blur,
-    areas.regions,
-    areas.moments,
-    areas.histogram,
-    scoring.match,
-)
+_OPERATIONS = sample, mix, blur, regions, moments, histogram, match, divide
 
 
 def run(state: "Buffer", operation: int, data: "Buffer", rows: int) -> int:
-    _OPERATIONS[operation](state, data, rows)
-    return 0
+    return _OPERATIONS[operation](state, data, rows)

@@ -69,6 +69,10 @@ class Maps:
         """255 where `source` is at least `level`, else 0."""
         self.mix(out, (source,), (255 * UNIT,), (1 - level) * 255 * UNIT)
 
+    def divide(self, target: int, divisor: int, zero: int) -> None:
+        """Scale the distance from `zero` by 128 over another map."""
+        self.run(plate.DIVIDE, (target, divisor, zero))
+
     def blur(self, out: int, source: int) -> None:
         self.run(plate.BLUR, (out, source))
 

@@ -32,6 +32,8 @@ class Reading:
         self.text = "".join(names[place[0][1]] for place in places)
         self.score = min(place[0][0] for place in places)
         self.mean = sum(place[0][0] for place in places) // len(places)
+        left, right = places[0][0][3][2], places[-1][0][3][4]
+        self.off_centre = abs(left + right) >> 9  # cells
         self.margin = min(place[0][0] - (place[1][0] if place[1:] else 0) for place in places)
 
 
@@ -44,12 +46,7 @@ class Matcher:
         """The best reading of the cluster in map A; None if no symbol could fit it."""
         readings = []
         for tables in self._survey(2 if thorough else 1):
-            places = []
-            for table in tables:
-                ranked = [match for _, match in sorted(table, reverse=True)]
-                rivals = RIVALS if thorough else 2
-                ranked[:rivals] = [self._refine(match) for match in ranked[:rivals]]
-                places.append(sorted(ranked, reverse=True))
+            places = [self._rank(table, RIVALS if thorough else 2) for table in tables]
             readings.append(Reading(places, self._memory.names))
         if len(readings) < 2:
             return readings[0] if readings else None
@@ -76,6 +73,17 @@ class Matcher:
                     tables.append(entries)
                 tables[place] = [max(pair) for pair in zip(tables[place], entries)]
         return [tables for tables in found if tables]
+
+    def _rank(self, table: "list[tuple[int, Match]]", rivals: int) -> "list[Match]":
+        """One place's matches, best first. A match pays for what its layout costs the other place."""
+        table.sort(reverse=True)
+        partner = table[0][0] - table[0][1][0]
+        ranked = []
+        for index, (total, match) in enumerate(table):
+            cost = max(0, partner - (total - match[0]))
+            score, symbol, template, pose = self._refine(match) if index < rivals else match
+            ranked.append((score - cost, symbol, template, pose))
+        return sorted(ranked, reverse=True)
 
     def _refine(self, match: "Match") -> "Match":
         """Nudge the turn, the slant and each side of the box by one small step, if that helps."""

@@ -1,6 +1,6 @@
 """The plate reader: two passes over a frame's rows, then the active process on each cluster."""
 
-from hlac_device.plate.clusters import split
+from hlac_device.plate.active import attend, dotted_edges
 from hlac_device.plate.finding import find_plate
 from hlac_device.plate.maps import COLOURS, A, B, C, D, Maps
 from hlac_device.plate.matching import Matcher
@@ -38,7 +38,9 @@ class PlateReader:
         kernel: "Kernel | None" = None,
     ) -> None:
         if kernel is None:
-            from hlac_device.plate.kernel import run as kernel
+            from hlac_device.plate.kernel import run
+
+            kernel = run
         self._format = fmt = formats.RGB888 if fmt is None else fmt
         if not 0 <= fmt < len(formats.NAMES):
             raise HlacError("unknown pixel format %d" % fmt)
@@ -65,7 +67,8 @@ class PlateReader:
         """First pass: the texture of the whole frame."""
         self._check(buffer, rows, offset, self._measured)
         if not self._measured:
-            self._survey = self._sampler((0, 0, self._width, self._height), C, (B, B, B, A))
+            # Texture is stored last, so it replaces the colours.
+            self._survey = self._sampler((0, 0, self._width, self._height), C, (A, A, A, A))
         if self._survey:
             self._survey.take(buffer, offset, self._stride, self._measured, rows)
         self._measured += rows
@@ -92,11 +95,12 @@ class PlateReader:
         """The frame's result; None for a live frame in which the plate has come or moved."""
         self._require_all(self._scanned)
         self._measured = self._scanned = -1
-        if self._live:
-            scanned, self._plate = self._plate, self._find()
-            if self._plate and not (scanned and _same_place(scanned, self._plate)):
-                return None
-        return self._interpret()
+        if not self._live:
+            return self._interpret(self._edges())
+        edges, scanned, self._plate = self._edges(), self._plate, self._find()
+        if self._plate and not (scanned and _same_place(scanned, self._plate)):
+            return None
+        return self._interpret(edges)
 
     def read(self, buffer: "Buffer", height: int, offset: int = 0) -> PlateResult:
         """The result for a whole frame in memory."""
@@ -106,14 +110,17 @@ class PlateReader:
         self.begin()
         self.measure(buffer, height, offset)
         self.scan(buffer, height, offset)
-        return self._interpret()
+        return self._interpret(self._edges())
 
-    def _interpret(self) -> PlateResult:
+    def _edges(self) -> "list[int]":
+        return dotted_edges(self.maps) if self._plate else []
+
+    def _interpret(self, edges: "list[int]") -> PlateResult:
         self._measured = self._scanned = -1
-        result = PlateResult(self._plate)
-        if self._plate:
+        result = PlateResult(self._plate if edges else None)
+        if result.plate:
             matcher = Matcher(self.maps, self.memory)
-            for cluster in split(self.maps, self._format):
+            for cluster in attend(self.maps, self._format, edges, result):
                 reading = matcher.read(cluster.may_be_figure)
                 if reading:
                     result.add(cluster, reading)

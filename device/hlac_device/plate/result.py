@@ -11,9 +11,12 @@ if TYPE_CHECKING:
     from hlac_device.plate.sampling import Window
 
 LEAST_SCORE = 1500
-LEAST_MARGIN = 12
+LEAST_MARGIN = 16
+LEAST_SUM = 1630  # a poor match must also be a clear winner
+FURTHEST_OFF_CENTRE = 7  # cells; further, and it may be one digit of two
 LEAST_CONTRAST = 6
-LEAST_SALIENCE = 45
+LEAST_SALIENCE = 70
+SECOND_LOOK = 50  # added to LEAST_SUM: every further look is another chance to be wrong
 
 
 class PlateResult:
@@ -24,14 +27,22 @@ class PlateResult:
         self.figure: str | None = None
         self.interpretations: list[dict[str, Any]] = []
         self._salience = 0
+        self._least_sum = LEAST_SUM
+
+    def look_again(self) -> None:
+        """The clusters that follow come from another view, and compete only among themselves."""
+        self._least_sum = LEAST_SUM + SECOND_LOOK
+        self._salience = 0
 
     def add(self, cluster: "Cluster", reading: "Reading") -> None:
         """Record a cluster. The most salient decides the figure, even if it is illegible."""
         legible = reading.score >= LEAST_SCORE and reading.margin >= LEAST_MARGIN
+        legible = legible and reading.score + reading.margin >= self._least_sum
         seen = cluster.contrast >= LEAST_CONTRAST and cluster.salience >= LEAST_SALIENCE
         if cluster.may_be_figure and seen and cluster.salience > self._salience:
             self._salience = cluster.salience
-            self.figure = reading.text if legible else None
+            centred = reading.off_centre <= FURTHEST_OFF_CENTRE
+            self.figure = reading.text if legible and centred else None
         self.interpretations.append(
             {
                 "cluster": describe(cluster.step),

@@ -1,12 +1,12 @@
 /*
- * The plate reader's kernel: seven operations on maps of 64 x 64 bytes.
+ * The plate reader's kernel: eight operations on maps of 64 x 64 bytes.
  *
  * hlac_spec/plate.py names the constants and hlac_spec/plate_oracle.py defines each operation.
  * Arguments that name a map are byte offsets into the state.
  */
 #include "../hlac_state.h"
 
-enum { SAMPLE, MIX, BLUR, REGIONS, MOMENTS, HISTOGRAM, MATCH };
+enum { SAMPLE, MIX, BLUR, REGIONS, MOMENTS, HISTOGRAM, MATCH, DIVIDE };
 enum { RESULTS = 64, SIDE = 64, CELLS = SIDE * SIDE, SAMPLES = 4 * SIDE };
 enum { TEMPLATE_WIDTH = 20, TEMPLATE_HEIGHT = 24, WORDS = TEMPLATE_WIDTH * TEMPLATE_HEIGHT / 32 };
 
@@ -69,6 +69,21 @@ static void mix(uint8_t *state, const word *arg) {
             int32_t value = (wa * *a++ + wb * *b++ + wc * *c++ + ramp) >> 12;
             *out++ = (uint8_t)(value < 0 ? 0 : value > 255 ? 255 : value);
         }
+    }
+}
+
+static void divide(uint8_t *state, const word *arg) {
+    uint8_t *target = state + arg[0];
+    const uint8_t *divisors = state + arg[1];
+    int32_t zero = arg[2];
+    for (int32_t at = 0; at < CELLS; at++) {
+        int32_t divisor = divisors[at] + 1, quotient = 0;
+        int32_t dividend = (target[at] - zero) * 128 + zero * divisor;
+        /* Bit by bit, which also clamps: a Cortex-M0 cannot divide. */
+        for (int32_t bit = 128; bit; bit >>= 1) {
+            if ((quotient + bit) * divisor <= dividend) quotient += bit;
+        }
+        target[at] = (uint8_t)quotient;
     }
 }
 
@@ -205,6 +220,7 @@ int32_t hlac_plate_run(int32_t *state, int32_t op, const uint8_t *data, int32_t 
     else if (op == MOMENTS) moments(bytes, state);
     else if (op == HISTOGRAM) histogram(bytes, state);
     else if (op == MATCH) match(bytes, state, data, rows);
+    else if (op == DIVIDE) divide(bytes, state);
     else return -1;
     return 0;
 }

@@ -10,9 +10,9 @@ Bitmaps = NDArray[np.bool_]
 
 # Half-widths of the pen across and down, as shares of the centre lines' height. Type is nearly
 # always drawn with its upright strokes the thicker. The last pen caps the growth.
-PENS = ((0.05, 0.05), (0.09, 0.05), (0.085, 0.08), (0.135, 0.085), (0.19, 0.125))
+PENS = ((0.045, 0.045), (0.1, 0.05), (0.08, 0.075), (0.14, 0.095), (0.21, 0.135))
 ALWAYS_KEPT = 2
-MAX_DRIFT = 0.045  # mean distance between a skeleton and its centre lines
+MAX_DRIFT = 0.05  # mean distance between a skeleton and its centre lines
 
 
 def _distances(points: Points, segments: Points) -> Points:
@@ -49,7 +49,7 @@ def thin(bitmaps: Bitmaps) -> Bitmaps:
     north, east, south, west = ring[::2]
     skeleton = padded[:, 1:-1, 1:-1]
     before = -1
-    while before != (before := np.count_nonzero(skeleton)):
+    while before != (before := int(skeleton.sum())):
         for a, b, c, d in ((east, south, north, west), (north, west, east, south)):
             neighbours = sum(side.view(np.uint8) for side in ring)
             runs = sum((ring[i] & ~ring[i - 1]).view(np.uint8) for i in range(8))

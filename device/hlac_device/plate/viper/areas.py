@@ -1,17 +1,18 @@
 """Operations on a mask: the cells of a map that lie within a range."""
 
-import micropython
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import micropython
+
     from hlac_device.viper.types import ptr8, ptr16, ptr32
 
 
 @micropython.viper
-def regions(state: ptr8, _data: ptr8, _rows: int) -> None:
+def regions(state: ptr8, _data: ptr8, _rows: int) -> int:
     arg = ptr32(state)
     out, queue = ptr8(int(state) + arg[0]), ptr16(int(state) + arg[5])
-    mask, low, high, shift = arg[1], arg[2], arg[3], arg[4]
+    mask, low, high = arg[1], arg[2], arg[3]
+    shift = arg[4]
     # 255 marks a cell that no region has reached yet.
     for at in range(4096):
         value = state[mask + at]
@@ -21,7 +22,8 @@ def regions(state: ptr8, _data: ptr8, _rows: int) -> None:
             continue
         queue[0] = seed
         out[seed] = 0
-        area, done = 1, 0
+        area = 1
+        done = 0
         while done < area:
             at = queue[done]
             done += 1
@@ -39,10 +41,11 @@ def regions(state: ptr8, _data: ptr8, _rows: int) -> None:
         value = area >> shift
         for at in range(area):
             out[queue[at]] = value if value < 254 else 254
+    return 0
 
 
 @micropython.viper
-def moments(state: ptr8, _data: ptr8, _rows: int) -> None:
+def moments(state: ptr8, _data: ptr8, _rows: int) -> int:
     arg, sums = ptr32(state), ptr32(int(state) + 64)
     mask, low, high = arg[0], arg[1], arg[2]
     for at in range(21):
@@ -79,13 +82,15 @@ def moments(state: ptr8, _data: ptr8, _rows: int) -> None:
             if i > 3:
                 sums[k + 4] += v * x
         sums[20] += y * y
+    return 0
 
 
 @micropython.viper
-def histogram(state: ptr8, _data: ptr8, _rows: int) -> None:
+def histogram(state: ptr8, _data: ptr8, _rows: int) -> int:
     arg, counts = ptr32(state), ptr16(int(state) + 64)
     least, most = ptr8(int(state) + 576), ptr8(int(state) + 832)
-    mask, low, high, a, b = arg[0], arg[1], arg[2], arg[3], arg[4]
+    mask, low, high = arg[0], arg[1], arg[2]
+    a, b = arg[3], arg[4]
     for at in range(256):
         counts[at] = 0
         least[at] = 255
@@ -99,3 +104,4 @@ def histogram(state: ptr8, _data: ptr8, _rows: int) -> None:
                 least[value] = other
             if other > most[value]:
                 most[value] = other
+    return 0

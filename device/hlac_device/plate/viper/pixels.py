@@ -1,16 +1,17 @@
 """Operations that fill a map: from a frame's row, or from other maps."""
 
-import micropython
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import micropython
+
     from hlac_device.viper.types import ptr8, ptr16, ptr32
 
 
 @micropython.viper
-def sample(state: ptr8, data: ptr8, line: int) -> None:
+def sample(state: ptr8, data: ptr8, line: int) -> int:
     arg = ptr32(state)
-    fmt, row, x, step, above = arg[0], arg[1], arg[2], arg[3], arg[4]
+    fmt, row, x = arg[0], arg[1], arg[2]
+    step, above = arg[3], arg[4]
     sums = ptr16(int(state) + above + 768)
     out = (line >> 2) * 64
     high = 1 if fmt == 2 else 0
@@ -56,12 +57,14 @@ def sample(state: ptr8, data: ptr8, line: int) -> None:
             state[arg[7] + out + cell] = (t2 + 8) >> 4
             k = (across if across < down else down) >> 4
             state[arg[8] + out + cell] = k if k < 255 else 255
+    return 0
 
 
 @micropython.viper
-def mix(state: ptr8, _data: ptr8, _rows: int) -> None:
+def mix(state: ptr8, _data: ptr8, _rows: int) -> int:
     arg = ptr32(state)
-    out, a, b, c = arg[0], arg[1], arg[2], arg[3]
+    out = arg[0]
+    a, b, c = arg[1], arg[2], arg[3]
     sign = 1
     sign <<= 31
     wa, wb, wc = (arg[4] ^ sign) - sign, (arg[5] ^ sign) - sign, (arg[6] ^ sign) - sign
@@ -72,10 +75,21 @@ def mix(state: ptr8, _data: ptr8, _rows: int) -> None:
         value = (value + wx * (at & 63) + wy * (at >> 6) + bias) >> 12
         state[out + at] = 0 if value < 0 else 255 if value > 255 else value
         at += 1
+    return 0
 
 
 @micropython.viper
-def blur(state: ptr8, _data: ptr8, _rows: int) -> None:
+def divide(state: ptr8, _data: ptr8, _rows: int) -> int:
+    arg = ptr32(state)
+    target, divisors, zero = arg[0], arg[1], arg[2]
+    for at in range(4096):
+        value = zero + (state[target + at] - zero) * 128 // (state[divisors + at] + 1)
+        state[target + at] = 0 if value < 0 else 255 if value > 255 else value
+    return 0
+
+
+@micropython.viper
+def blur(state: ptr8, _data: ptr8, _rows: int) -> int:
     arg = ptr32(state)
     out, row = arg[0], arg[1]
     for y in range(64):
@@ -92,3 +106,4 @@ def blur(state: ptr8, _data: ptr8, _rows: int) -> None:
             here = right
             out += 1
         row += 64
+    return 0

@@ -1,9 +1,9 @@
 """The operation that matches a window of a map against templates."""
 
-import micropython
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import micropython
+
     from hlac_device.viper.types import ptr8, ptr16, ptr32
 
 # The pattern's 60 bytes of ink, then its 60 of closure; and the number of bits in each byte.
@@ -12,7 +12,7 @@ _BITS = bytes(bin(value).count("1") for value in range(256))
 
 
 @micropython.viper
-def match(state: ptr8, data: ptr8, count: int) -> None:
+def match(state: ptr8, data: ptr8, count: int) -> int:
     arg, scores = ptr32(state), ptr16(int(state) + 64)
     pattern, bits = ptr8(_PATTERN), ptr8(_BITS)
     sign = 1
@@ -50,3 +50,4 @@ def match(state: ptr8, data: ptr8, count: int) -> None:
         value = (hits + (closures * arg[10] >> 4)) * (record[0] | record[1] << 8)
         value += (1 << 18) - 2 * (inked - hits) * (record[2] | record[3] << 8)
         scores[index] = (value >> 6) * 1000 >> 12
+    return 0
