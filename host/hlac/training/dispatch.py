@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, Unpack
 
 import numpy as np
 
 from hlac.boards import get_board
+from hlac.data.geometry import choose_scale
+from hlac.data.images import reduce_image, scaled_size
 from hlac.data.limits import FRAME_WIDTH
 from hlac.frames import as_image
 from hlac.model import Model
 from hlac.progress import Progress, silent
 from hlac.training import framing
-from hlac.training.labels import Dots, Labels, Targets, as_dots, as_labels, tally
+from hlac.training.labels import Dots, Labels, Targets, as_dots, as_labels
 from hlac_spec import formats, limits
 from hlac_spec.design import Design, encode
 from hlac_spec.errors import HlacError
@@ -48,6 +50,8 @@ class _Examples(NamedTuple):
     """Images and dots are already reduced by `scale`."""
 
     images: Sequence[Image]
+    sizes: Sequence[tuple[int, int]]
+    colour: bool
     labels: Labels
     dots: Dots | None
     scale: framing.Scale
@@ -71,39 +75,32 @@ def train(
     output's index. Images wider than 640 pixels are all reduced by one factor, which the model
     records; `dots` and `roi` are in the pixels of the arrays as given.
     """
-    _check_options(options)
+    check_options(options)
     if isinstance(images, str) or not hasattr(images, "__iter__"):
         raise HlacError("`images` is a list of arrays; for a folder, use `hlac train`")
     images = images if isinstance(images, Sequence) else list(images)
     sizes = [_size(index, image) for index, image in enumerate(images)]
     _check_enough(len(sizes))
     labels = as_labels(targets, len(sizes), task, names)
-    widest = max(width for width, _ in sizes)
-    scale = framing.scale_to(frame_width(options.get("board"), widest), widest)
     marks = None if dots is None else as_dots(dots, labels, sizes)
+    scale = choose_scale(sizes, framing.frame_width(options.get("board"), max(sizes)[0]))
     pictures: Sequence[Image] = framing.Mapped(as_image, images)
     if scale != (1, 1):
-        from hlac.data.images import reduce_image
-
         pictures = [reduce_image(image, scale) for image in images]
-        factor = scale[0] / scale[1]
+        sizes, factor = [scaled_size(size, scale) for size in sizes], scale[0] / scale[1]
         marks = marks and [rows * [factor, factor, 1] for rows in marks]
-    return _fit(_Examples(pictures, labels, marks, scale, {}), options)
+    colour = any(image.ndim == 3 and (image != image[..., :1]).any() for image in pictures)
+    return _fit(_Examples(pictures, sizes, colour, labels, marks, scale, {}), options)
 
 
 def train_dataset(dataset: Dataset, **options: Unpack[Options]) -> Model:
     """Train on a folder that `hlac.data.load_dataset` has read."""
-    _check_options(options)
+    check_options(options)
     _check_enough(len(dataset.images))
     labels = Labels(dataset.task, dataset.names, dataset.targets)
     notes = {"tones": dataset.tones, "camera": dataset.camera}
-    return _fit(_Examples(dataset.images, labels, dataset.dots, dataset.scale, notes), options)
-
-
-def frame_width(board: str | None, widest: int) -> int:
-    """The width to which pictures as wide as `widest` are reduced."""
-    size = framing.camera_size(get_board(board), widest) if board else None
-    return size[0] if size else FRAME_WIDTH
+    pictures = dataset.images, dataset.sizes, dataset.colour
+    return _fit(_Examples(*pictures, labels, dataset.dots, dataset.scale, notes), options)
 
 
 def _size(index: int, image: ArrayLike) -> tuple[int, int]:
@@ -122,11 +119,12 @@ def _check_enough(images: int) -> None:
         )
 
 
-def _check_options(options: Options) -> None:
+def check_options(options: Mapping[str, Any]) -> None:
+    """Refuse what can be refused before any image is read."""
     if unknown := sorted(options.keys() - Options.__annotations__.keys()):
         raise TypeError(f"train() got an unexpected keyword argument {unknown[0]!r}")
     budget = options.get("budget")
-    if budget is not None and not budget > 0:
+    if budget is not None and not 0 < budget < np.inf:
         raise HlacError(f"the budget is a positive number of instructions a pixel, not {budget}")
     if options.get("paper") and (budget is not None or options.get("conveyor")):
         raise HlacError("the paper's recipe is fixed: it takes no budget and makes no conveyor")
@@ -180,30 +178,23 @@ def _brief(value: float) -> float:
 
 
 def _fit(examples: _Examples, options: Options) -> Model:
-    images, labels, dots, scale, notes = examples
-    shapes, colour = [], False
-    for image in images:
-        shapes.append(image.shape[1::-1])
-        colour = colour or (image.ndim == 3 and bool((image != image[..., :1]).any()))
-    widths, heights = map(set, zip(*shapes, strict=True))
-
-    name, camera = options.get("board"), notes.get("camera") or {}
-    board = get_board(name) if name else None
+    images, sizes, colour, labels, dots, scale, notes = examples
+    widths = {width for width, _ in sizes}
+    board = get_board(name) if (name := options.get("board")) else None
+    camera = framing.camera_notes(notes.get("camera"), board, max(widths))
     fmt = framing.pixel_format(options.get("format") or camera.get("format"), board, colour)
-    if board and not camera and (size := framing.camera_size(board, max(widths))):
-        camera, widths = {"size": list(size)}, {size[0]}
     camera = camera and {**camera, "format": formats.NAMES[fmt]}
+    if board and board.sizes:
+        widths = {framing.frame_width(board.name, max(widths))}
     max_width = _max_width(options.get("max_width"), widths)
 
     roi = options.get("roi")
-    region = None if roi is None else framing.scaled_region(roi, scale, shapes)
+    region = None if roi is None else framing.scaled_region(roi, scale, sizes)
     if region and dots is not None:
-        dots = framing.cropped_dots(dots, region)
-        labels = labels._replace(
-            targets=np.array([tally(d, len(labels.names)) for d in dots], float)
-        )
+        dots, counts = framing.within_region(dots, region, len(labels.names))
+        labels = labels._replace(targets=counts)
 
-    frames = framing.training_frames(images, np.array(shapes), fmt, region)
+    frames = framing.training_frames(images, np.array(sizes), fmt, region)
     design, verdict = _run_trainer(frames, labels, dots, options)
     notes = {
         "error": [_brief(error) for error in verdict.expected_error],
@@ -211,6 +202,6 @@ def _fit(examples: _Examples, options: Options) -> Model:
         **design.notes,
         **{key: value for key, value in {**notes, "camera": camera}.items() if value},
     }
-    height = heights.pop() if len(set(shapes)) == 1 else 0
+    height = sizes[0][1] if len(set(sizes)) == 1 else 0
     design = replace(design, max_width=max_width, height=height, scale=scale, roi=region)
     return Model(encode(replace(design, notes=notes)), verdict)

@@ -1,15 +1,15 @@
 """From training pictures to the frames that a camera would give: scale, format and region."""
 
-from collections.abc import Callable, Sequence
-from math import gcd
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Generic, TypeVar, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hlac.boards import Board
+from hlac.boards import Board, get_board
+from hlac.data.limits import FRAME_WIDTH
 from hlac.frames import Frame, Image, to_frame
-from hlac.training.labels import Dots
+from hlac.training.labels import Dots, tally
 from hlac_spec import formats
 from hlac_spec.errors import HlacError
 
@@ -30,6 +30,9 @@ class Mapped(Sequence[Made], Generic[Item, Made]):
     def __len__(self) -> int:
         return len(self._items)
 
+    def __iter__(self) -> Iterator[Made]:
+        return map(self._function, self._items)
+
     @overload
     def __getitem__(self, index: int) -> Made: ...
     @overload
@@ -40,17 +43,27 @@ class Mapped(Sequence[Made], Generic[Item, Made]):
         return self._function(self._items[index])
 
 
-def scale_to(width: int, widest: int) -> Scale:
-    """The factor that brings the widest picture down to `width`."""
-    common = gcd(width, widest)
-    return (width // common, widest // common) if widest > width else (1, 1)
-
-
 def camera_size(board: Board, widest: int) -> Sequence[int] | None:
     """The board's frame size of this width if it has one, else its default unless that is wider."""
     same = [size for size in board.sizes if size[0] == widest]
     narrower = [size for size in board.sizes if size[0] < widest]
     return next(iter([*same, *narrower, *sorted(board.sizes)]), None)
+
+
+def frame_width(board: str | None, widest: int) -> int:
+    """The width to which pictures as wide as `widest` are reduced."""
+    size = camera_size(get_board(board), widest) if board else None
+    return size[0] if size else FRAME_WIDTH
+
+
+def camera_notes(
+    captured: dict[str, Any] | None, board: Board | None, widest: int
+) -> dict[str, Any]:
+    """The settings with which the pictures were `captured`, unless `board` is another camera."""
+    if captured and (board is None or captured.get("family") == board.family):
+        return captured
+    size = board and camera_size(board, widest)
+    return {"size": list(size)} if size else {}
 
 
 def pixel_format(name: str | None, board: Board | None, colour: bool) -> int:
@@ -83,9 +96,11 @@ def scaled_region(roi: Sequence[int], scale: Scale, sizes: Sequence[tuple[int, i
     return left, top, right - left, bottom - top
 
 
-def cropped_dots(dots: Dots, region: Region) -> Dots:
+def within_region(dots: Dots, region: Region, outputs: int) -> tuple[Dots, NDArray[np.float64]]:
+    """The dots in `region`, measured from its corner, and the counts that they make."""
     moved = [marks - [*region[:2], 0] for marks in dots]
-    return [m[((m[:, :2] >= 0) & (m[:, :2] < region[2:])).all(axis=1)] for m in moved]
+    kept = [m[((m[:, :2] >= 0) & (m[:, :2] < region[2:])).all(axis=1)] for m in moved]
+    return kept, np.array([tally(marks, outputs) for marks in kept], np.float64)
 
 
 def training_frames(

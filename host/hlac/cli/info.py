@@ -1,0 +1,40 @@
+"""`hlac info`."""
+
+import click
+
+from hlac.cli import options
+
+
+@click.command("info")
+@options.model_argument
+@options.json_option
+def command(model_name: str, as_json: bool) -> None:
+    """Describe a model, with the exact bytes that it needs on each core.
+
+    \b
+    Example:
+      hlac info seeds.hlac
+    """
+    from hlac.cli.output import print_facts, print_json, print_table
+    from hlac.description import describe, expected_error, facts, footprint
+    from hlac.link.fitting import checked_model
+    from hlac.targets import CORES
+
+    model = checked_model(model_name)
+    about = describe(model)
+    cores = {core: footprint(model, core) for core in CORES}
+    if as_json:
+        print_json({"file": model_name, **about, "cores": cores})
+        return
+    error = expected_error(about)
+    print_facts(facts(about) + [("Error", f"expect about {error}")] * bool(error))
+    rows = [
+        [core, *(f"{size:,}" for size in (len(model), *sizes.values()))]
+        for core, sizes in cores.items()
+    ]
+    click.echo()
+    print_table([["bytes on", "model", "machine code", "runtime files", "RAM"], *rows])
+    click.echo(
+        "\nThe runtime's .mpy files hold the machine code. RAM is the kernel's state for the widest"
+        "\nframe; MicroPython also loads the model and the runtime into its heap."
+    )

@@ -1,0 +1,32 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+
+import click
+
+from hlac_spec.errors import HlacError
+
+TARGETS = "host, spec, micropython, cortex-m0, cortex-m4, rv32, or a board's serial port"
+FILE = click.Path(dir_okay=False, path_type=Path)
+
+model_argument = click.argument("model_name", metavar="MODEL")
+data_argument = click.argument("data", type=click.Path(path_type=Path))
+images_argument = click.argument("images", metavar="IMAGE...", nargs=-1, required=True)
+on_option = click.option(
+    "--on", "target", default="host", show_default=True, metavar="TARGET", help=f"{TARGETS}."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, an object a line.")
+split_option = click.option(
+    "--split", metavar="NAME", help="Use one part of a split dataset, such as train or test."
+)
+report_option = click.option("--report", type=FILE, help="Also write an HTML page on the results.")
+
+
+def check_output(output: Path | None, start: bytes, *inputs: Path) -> None:
+    """Refuse to write over an input, or over a file within one, that is not of the same kind."""
+    if output is None or not output.is_file():
+        return
+    with output.open("rb") as file:
+        is_same_kind = start.startswith(file.read(len(start)))
+    if not is_same_kind and any(output.resolve().is_relative_to(p.resolve()) for p in inputs):
+        raise HlacError(f"{output} is part of the input; choose another name to write to")

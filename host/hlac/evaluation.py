@@ -1,0 +1,154 @@
+"""A model's answers on a labelled dataset, beside the labels."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hlac.data import Dataset
+from hlac.data.problems import some
+from hlac.data.text import fold
+from hlac.frames import to_frame
+from hlac.model import Model
+from hlac.progress import Progress, silent
+from hlac.training.framing import within_region
+from hlac.wording import number, percent
+from hlac_spec.errors import HlacError
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """`truth` and `predicted` have a column for each of `names`, or are indices into them."""
+
+    task: str
+    names: list[str]
+    truth: NDArray[Any]
+    predicted: NDArray[Any]
+    #: The runtime's report on each image. Empty when `predicted` comes from cross-validation.
+    reports: list[dict[str, Any]]
+
+    @property
+    def errors(self) -> NDArray[np.float64]:
+        """Absolute errors, shaped (images, outputs). A classifier's one column is 1 if wrong."""
+        if self.task == "classify":
+            return np.asarray(self.predicted != self.truth, float)[:, None]
+        return np.asarray(np.abs(self.predicted - self.truth), float)
+
+    @property
+    def baseline(self) -> list[float]:
+        """The error of always guessing the mean of these labels, or their commonest class."""
+        if self.task == "classify":
+            return [float(1 - np.bincount(self.truth).max() / len(self.truth))]
+        return list(map(float, np.abs(self.truth - self.truth.mean(axis=0)).mean(axis=0)))
+
+    def answer(self, values: NDArray[Any], index: int) -> dict[str, Any]:
+        """One image's entry in `truth` or `predicted`, in the form of a report."""
+        if self.task == "classify":
+            return {"label": self.names[values[index]]}
+        row = map(int if self.task == "count" else float, values[index])
+        return {"outputs": dict(zip(self.names, row, strict=True))}
+
+    def confusions(self) -> list[tuple[str, str, int]]:
+        """True class, class given and number of images, commonest first."""
+        pairs = Counter(zip(self.truth.tolist(), self.predicted.tolist(), strict=True))
+        return [(self.names[a], self.names[b], n) for (a, b), n in pairs.most_common() if a != b]
+
+    def confusion_matrix(self) -> NDArray[np.int64]:
+        """A row for each true class, and a column for each class given."""
+        matrix = np.zeros((len(self.names),) * 2, np.int64)
+        np.add.at(matrix, (self.truth, self.predicted), 1)
+        return matrix
+
+    def summary(self) -> dict[str, Any]:
+        exact = float((self.errors == 0).all(axis=1).mean())
+        summary = {
+            "task": self.task,
+            "names": self.names,
+            "images": len(self.truth),
+            "error": self.errors.mean(axis=0).tolist(),
+            "baseline_error": self.baseline,
+            "exact_share": None if self.task == "measure" else exact,
+            "unfamiliar": sum(report["unfamiliar"] for report in self.reports),
+        }
+        return summary | ({"confusions": self.confusions()} if self.task == "classify" else {})
+
+    def worst(self) -> list[int]:
+        """The images with an error, largest first; each output is weighed by its labels' spread."""
+        badness = (self.errors / np.maximum(self.baseline, 1e-12)).sum(axis=1)
+        return [int(index) for index in np.argsort(-badness, kind="stable") if badness[index]]
+
+    def suspects(self) -> list[int]:
+        """Images on which a model that is otherwise good is so far out that the label may be."""
+        if self.task == "classify":
+            matrix = self.confusion_matrix()
+            # One slip between two classes that are otherwise told apart.
+            right = matrix.diagonal()
+            trusted = (right >= 0.8 * matrix.sum(axis=1)) & (right >= 0.8 * matrix.sum(axis=0))
+            rare = (matrix + matrix.T)[self.truth, self.predicted] <= 1 + right[self.truth] // 25
+            far = rare & trusted[self.truth] & trusted[self.predicted]
+        else:
+            # Errors in a count grow about as its square root.
+            counting = self.task == "count"
+            errors = self.errors / (np.sqrt(np.maximum(self.predicted, 1)) if counting else 1)
+            usual = np.quantile(errors, 0.8, axis=0)
+            good = np.median(self.errors, axis=0) < 0.5 * np.array(self.baseline)
+            large = self.errors >= (2 if counting else 0.1 * np.array(self.baseline))
+            far = ((errors > 4 * usual) & large & good).any(axis=1)
+        return [index for index in self.worst() if far[index]]
+
+
+def error_table(summary: dict[str, Any], heading: str) -> list[list[str]]:
+    """Headings, then each output's error beside that of guessing."""
+    errors, guesses = summary["error"], summary["baseline_error"]
+    if summary["task"] == "classify":
+        row = ["wrong class", percent(errors[0]), percent(guesses[0])]
+        return [["", heading, "guessing the commonest"], row]
+    rows = zip(summary["names"], map(number, errors), map(number, guesses), strict=True)
+    return [["", heading, "guessing the mean"], *map(list, rows)]
+
+
+def _true_values(model: Model, dataset: Dataset) -> NDArray[Any]:
+    if model.design.roi and dataset.dots is not None:
+        return within_region(dataset.dots, model.design.roi, len(dataset.names))[1]
+    return dataset.targets
+
+
+def cross_validated(model: Model, dataset: Dataset) -> Evaluation:
+    """For a model just trained on `dataset`: each image as predicted by a model made without it."""
+    assert model.verdict
+    held_out = np.asarray(model.verdict.held_out).reshape(dataset.targets.shape)
+    return Evaluation(dataset.task, dataset.names, _true_values(model, dataset), held_out, [])
+
+
+def _matched_names(model: Model, dataset: Dataset) -> list[str]:
+    """The dataset's names as the model spells them."""
+    known = list(model.design.names)
+    if dataset.task != "classify" and len(known) == len(dataset.names) == 1:
+        return known
+    spelling = {fold(name): name for name in known}
+    names = [name if name in known else spelling.get(fold(name), name) for name in dataset.names]
+    if set(names).isdisjoint(known):
+        raise HlacError(f"the model knows {some(known)}, but the labels are for {some(names)}")
+    return names
+
+
+def evaluate(model: Model, dataset: Dataset, progress: Progress = silent) -> Evaluation:
+    """Outputs that the model or the labels lack are left out. An unknown class is always wrong."""
+    known, given, reports = model.design.names, _matched_names(model, dataset), []
+    images = progress(dataset.images, "Evaluating", len(dataset.files))
+    for file, image in zip(dataset.files, images, strict=True):
+        try:
+            reports.append(model.predict(to_frame(image, model.design.format)).report())
+        except HlacError as error:
+            raise HlacError(f"{file}: {error}") from error
+    if dataset.task == "classify":
+        names = list(dict.fromkeys([*known, *given]))
+        truth = np.array([names.index(name) for name in given])[dataset.targets]
+        predicted = [names.index(report["label"]) for report in reports]
+        return Evaluation(dataset.task, names, truth, np.array(predicted), reports)
+    names = [name for name in known if name in given]
+    truth = _true_values(model, dataset)[:, [given.index(name) for name in names]]
+    values = [[report["outputs"][name] for name in names] for report in reports]
+    return Evaluation(dataset.task, names, truth, np.array(values, float), reports)

@@ -1,0 +1,38 @@
+"""The memory and the instructions that a model takes on each board."""
+
+from typing import Any
+
+from hlac.boards import Board, all_boards
+from hlac.description import estimated_frame_rate, footprint
+from hlac.frames import Frame
+from hlac.link.fitting import camera_settings
+from hlac.progress import Progress
+from hlac.targets import CORES, open_target
+from hlac_spec.errors import HlacError
+
+
+def instructions(model: bytes, frame: Frame, core: str) -> int:
+    with open_target(core) as target:
+        return int(target.run(model, frame, count_instructions=True)["instructions"])
+
+
+def _misfit(model: bytes, board: Board) -> str:
+    try:
+        camera_settings(model, board)
+    except HlacError as error:
+        return str(error).splitlines()[0]
+    return ""
+
+
+def board_costs(model: bytes, frame: Frame, progress: Progress) -> list[dict[str, Any]]:
+    """A row for each board whose clock is known. Viper's instructions are not counted."""
+    counts = {core: instructions(model, frame, core) for core in progress(CORES, "Emulating")}
+    rows = []
+    for board in all_boards():
+        if board.clock_mhz:
+            count = counts.get(board.kernel)
+            rate = count and estimated_frame_rate(count, board.clock_mhz)
+            sizes = footprint(model, board.kernel, board.arch)
+            cost = {"instructions": count, "rate": rate, "misfit": _misfit(model, board)}
+            rows.append({"board": board, **sizes, **cost})
+    return rows

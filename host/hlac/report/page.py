@@ -1,0 +1,115 @@
+"""Gathering what the report shows. The template escapes every value."""
+
+from base64 import b64encode
+from typing import Any
+
+import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from PIL import Image
+
+from hlac import description, wording
+from hlac.data import Dataset
+from hlac.evaluation import Evaluation, cross_validated, error_table
+from hlac.frames import Frame, to_frame, to_image
+from hlac.model import Model
+from hlac.overlay import draw_overlay, encoded
+from hlac.overlay.shares import Seen
+from hlac.progress import Progress
+from hlac.report import charts
+from hlac.report.costs import board_costs
+
+_SHOWN = 6  # images with an overlay
+_LISTED = 30  # likely mistakes
+_PICTURE_SIZE = 960, 960
+
+
+def _embedded(picture: Image.Image, kind: str = "JPEG") -> str:
+    picture.thumbnail(_PICTURE_SIZE)
+    return f"data:image/{kind.lower()};base64,{b64encode(encoded(picture, kind)).decode()}"
+
+
+def _typical(evaluation: Evaluation) -> int:
+    """An image whose labels add up to the median."""
+    totals = evaluation.truth.reshape(len(evaluation.truth), -1).sum(axis=1)
+    return int(np.argsort(totals, kind="stable")[len(totals) // 2])
+
+
+def _overlay(model: Model, frame: Frame, evaluation: Evaluation, index: int) -> str:
+    """Of the output that is furthest out."""
+    outputs = None
+    if evaluation.task != "classify":
+        furthest = np.argmax(evaluation.errors[index] / np.maximum(evaluation.baseline, 1e-12))
+        outputs = [list(model.design.names).index(evaluation.names[furthest])]
+    return _embedded(draw_overlay(model.design, frame, model.predict(frame).report(), outputs))
+
+
+def _planes(model: Model, frame: Frame) -> list[tuple[str, str]]:
+    views = zip(model.design.planes, Seen(model.design, frame).planes, strict=True)
+    return [
+        (_embedded(Image.fromarray(bits), "PNG"), wording.plane_in_words(plane))
+        for plane, bits in views
+        if bits.size
+    ]
+
+
+def render(
+    title: str, model: Model, dataset: Dataset, evaluation: Evaluation | None, progress: Progress
+) -> str:
+    about = description.describe(model.data)
+    verdict = None if evaluation else model.verdict
+    scored = evaluation or cross_validated(model, dataset)
+    summary = scored.summary()
+    if verdict:
+        summary |= {
+            "error": verdict.expected_error,
+            "baseline_error": verdict.baseline_error,
+            "exact_share": verdict.exact_share,
+        }
+
+    def frame(index: int) -> Frame:
+        return to_frame(dataset.images[index], model.design.format)
+
+    def case(index: int) -> dict[str, Any]:
+        labelled, predicted = (scored.answer(v, index) for v in (scored.truth, scored.predicted))
+        return {"file": dataset.files[index], "labelled": labelled, "predicted": predicted}
+
+    typical, classify = _typical(scored), scored.task == "classify"
+    worst, sample = scored.worst()[:_SHOWN], frame(typical)
+    outputs = () if classify else range(len(scored.names))
+    context = {
+        "title": title,
+        "trained": verdict is not None,
+        "summary": summary,
+        "errors": error_table(summary, "expected error" if verdict else "mean error"),
+        "expected": description.expected_error(about),
+        "advice": verdict.advice if verdict else [],
+        "facts": [fact for fact in description.facts(about) if not fact[0].startswith("Plane")],
+        "about": about,
+        "scatters": [charts.scatter(scored, output, dataset.files) for output in outputs],
+        "matrix": charts.matrix(scored) if classify else None,
+        "flawless": not worst,
+        "worst": [
+            {**case(index), "overlay": _overlay(model, frame(index), scored, index)}
+            for index in progress(worst or [typical], "Drawing")
+        ],
+        "suspects": [case(index) for index in scored.suspects()[:_LISTED]],
+        "sample": {"file": dataset.files[typical], "width": sample.width, "height": sample.height},
+        "picture": _embedded(Image.fromarray(to_image(sample))),
+        "planes": _planes(model, sample),
+        "boards": board_costs(model.data, sample, progress),
+        "assumption": description.RATE_ASSUMPTION,
+    }
+    pages = Environment(
+        loader=PackageLoader("hlac.report", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=wording.printable,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.filters |= {
+        "number": wording.number,
+        "percent": wording.percent,
+        "answer": wording.answer,
+    }
+    return pages.get_template("page.html.j2").render(context)

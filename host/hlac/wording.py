@@ -1,0 +1,70 @@
+"""Numbers, names and planes in words, the same in the terminal, on overlays and in reports."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from hlac_spec import planes
+from hlac_spec.planes import Channel, Plane
+
+_STATISTICS = "mean", "roughness", "low", "median", "high", "Otsu"
+
+
+def printable(text: object) -> str:
+    """`text` with control characters, and bytes that were no Unicode, written as escapes."""
+    text = str(text)
+    return (
+        text
+        if text.isprintable()
+        else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+    )
+
+
+def number(value: float, digits: int = 3) -> str:
+    """That many significant digits, or all of the whole part."""
+    return f"{value:,.0f}" if abs(value) >= 10 ** (digits - 1) else f"{value:.{digits}g}"
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.1f} %".replace(".0 ", " ")
+
+
+def answer(report: Mapping[str, Any]) -> str:
+    """What a counter, measurer or classifier reported."""
+    parts = [f"{name} {number(value)}" for name, value in report.get("outputs", {}).items()]
+    return printable(report.get("label") or ", ".join(parts))
+
+
+def _channel(channel: Channel) -> str:
+    if channel == planes.LUMA:
+        return "luma"
+    weights = zip(channel, ("red", "green", "blue"), strict=False)
+    terms = sorted((term for term in weights if term[0]), reverse=True)
+    text = " + ".join(f"{weight / 256:.2g} {colour}" for weight, colour in terms)
+    return f"+ {text}".replace("+ -", "- ").replace(" 1 ", " ").removeprefix("+ ")
+
+
+def _level(plane: Plane) -> str:
+    constant, terms, *_ = plane.level
+    parts = [
+        f"{gain / 256:.2g} {_STATISTICS[stat % planes.STATS_PER_METER]}" for stat, gain in terms
+    ]
+    if plane.radius:
+        side = 2 * plane.radius + 1
+        parts.insert(0, f"the {side}x{side} mean")
+        constant -= 128
+    if plane.radius and plane.relative:
+        parts.append(f"{constant / 1.28:.0f} %")
+    elif constant or not parts:
+        parts.append(str(constant))
+    return " + ".join(part.removeprefix("1 ") for part in parts).replace("+ -", "- ")
+
+
+def plane_in_words(plane: Plane) -> str:
+    steps = [
+        f"{_channel(plane.channel)} {'below' if plane.dark else 'above'} {_level(plane)}",
+        plane.shrink > 1 and f"at 1/{plane.shrink} size",
+        plane.dilate and f"dilated by {plane.dilate}",
+        plane.erode and f"eroded by {plane.erode}",
+        plane.displacement > 1 and f"masks spaced by {plane.displacement}",
+    ]
+    return ", ".join(filter(None, steps))
