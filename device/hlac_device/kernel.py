@@ -10,13 +10,13 @@ from hlac_device.viper.tree import push
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from array import array
+
     import micropython
     from micropython import const
 
-    from array import array
-
     from hlac_device.layout import Buffer
-    from hlac_device.viper.types import ptr32
+    from hlac_device.viper.types import R1, R2, ptr32
 
 _FRAME_WIDTH = const(1)
 _OFFSET = const(4)
@@ -28,10 +28,12 @@ _NODES_END = const(12)
 _PLANE_COUNT = const(16)
 _STATS = const(17)
 _WORK_END = const(18)
+_SCRATCH = const(19)
 _CLASS_COUNT = const(25)
 _FIRST_NODE = const(27)
 _NODE_WORDS = const(14)
 
+_KIND = const(0)
 _SHIFT = const(3)
 _WIDTH = const(4)
 _SEEN = const(9)
@@ -46,23 +48,30 @@ _COUNT = const(6)
 
 
 @micropython.viper
-def _zero(state: ptr32, end: int, start: int) -> object:
-    state = ptr32(int(state) + start)
-    end = (end - start) >> 2
-    while end:
-        end -= 1
-        state[end] = 0
+def _zero(start: int, end: int, state: ptr32) -> object:
+    word: R1 = int(state) + start
+    last: R2 = int(state) + end
+    while word ^ last:
+        ptr32(word)[0] = 0
+        word += 4
+    return None
+
+
+@micropython.viper
+def _reset_nodes(state: ptr32) -> object:
+    for at in range(_FIRST_NODE, state[_NODES_END] >> 2, _NODE_WORDS):
+        node = ptr32(int(state) + (at << 2))
+        node[_WIDTH] = state[_FRAME_WIDTH] >> node[_SHIFT]
+        node[_SEEN] = 0
+        if node[_KIND] == _COUNT:
+            node[_D] = 0
     return None
 
 
 def _begin(state: "array[int]") -> None:
-    _zero(state, state[_WORK_END], state[_COUNTS])
+    _zero(state[_COUNTS], state[_WORK_END], state)
+    _reset_nodes(state)
     state[_SCANNED_ROWS] = state[_MEASURED_ROWS] = 0
-    for node in range(_FIRST_NODE, state[_NODES_END] >> 2, _NODE_WORDS):
-        state[node + _WIDTH] = state[_FRAME_WIDTH] >> state[node + _SHIFT]
-        state[node + _SEEN] = 0
-        if state[node] == _COUNT:
-            state[node + _D] = 0
 
 
 def _settle(state: "array[int]") -> None:
@@ -86,7 +95,7 @@ def _tally(state: "array[int]", flush: bool) -> None:
         kind = state[node]
         if kind == _COUNT:
             if state[node + _A] == 1:
-                fold_tally(state, 4 * node, TABLES)
+                fold_tally(4 * node, state[_SCRATCH], state, TABLES)
         elif flush and _CONTRAST <= kind <= _THRESHOLD and state[node + _SEEN]:
             push(state[node + (_A if kind == _CONTRAST else _D)], 4 * node, state, state)
 
@@ -114,7 +123,7 @@ def run(state: "array[int]", operation: int, data: "Buffer", rows: int) -> None:
             accumulate(state, data, state[_COUNTS] >> 2)
         state[_UNFAMILIAR] = beyond_reach or any_guard_fails(state, data)
     elif operation == layout.CLEAR:
-        _zero(state, state[_COUNTS] + 100 * state[_PLANE_COUNT], state[_COUNTS])
+        _zero(state[_COUNTS], state[_COUNTS] + 100 * state[_PLANE_COUNT], state)
         state[_SCANNED_ROWS] &= 7  # keeps the place in the largest sampling step
     else:
         _tally(state, operation == layout.END)

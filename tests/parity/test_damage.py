@@ -12,7 +12,7 @@ from hlac_spec import model as model_file
 from hlac_spec.design import encode
 from hlac_spec.envelope import ENVELOPE, seal
 from hlac_spec.errors import HlacError
-from support.parity import Case, Kernel, Viper, laid_out, oracle, viper_sources
+from support.parity import Case, Kernel, Viper, laid_out, oracle, viper_source
 from support.random_models import between, pick, random_design, random_frame
 from support.viper32 import Viper32
 from support.watched_core import WatchedCore
@@ -90,5 +90,5 @@ def test_damage_under_a_repaired_checksum_is_refused_or_read_exactly(kernel):
 
 @pytest.mark.parametrize("name", [*CORES, "viper"])
 def test_damage_under_a_repaired_checksum_causes_no_stray_access(name):
-    run = Viper32(viper_sources()) if name == "viper" else WatchedCore(name)
+    run = Viper32(viper_source()) if name == "viper" else WatchedCore(name)
     Kernel(run).check(damaged_cases()[0][[*CORES, "viper"].index(name) :: 6])

@@ -8,7 +8,7 @@ import pytest
 
 from hlac.targets import CORES
 from hlac.targets.cores import CODE
-from support.parity import Kernel, small_cases, viper_sources
+from support.parity import Kernel, small_cases, viper_source
 from support.viper32 import Viper32
 from support.watched_core import WatchedCore
 
@@ -91,12 +91,12 @@ def test_a_foreign_instruction_is_noticed(core, code):
 
 
 def test_viper_is_right_and_keeps_to_its_memory_with_32_bit_words():
-    Kernel(Viper32(viper_sources())).check(small_cases())
+    Kernel(Viper32(viper_source())).check(small_cases())
 
 
 @pytest.mark.parametrize("name", [*CORES, "viper"])
 def test_a_stray_access_is_noticed(name):
-    run = Viper32(viper_sources()) if name == "viper" else WatchedCore(name)
+    run = Viper32(viper_source()) if name == "viper" else WatchedCore(name)
     short = Kernel(lambda state, operation, data, rows: run(state, operation, data[:-1], rows))
     with pytest.raises(AssertionError, match="out of bounds"):
         short.check(small_cases())

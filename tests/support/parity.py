@@ -86,8 +86,8 @@ class Kernel:
         pass
 
 
-def viper_sources():
-    return runtime_sources(square_counter(), ARCH, "viper", _MODULES)
+def viper_source():
+    return runtime_sources(square_counter(), ARCH, "viper")["hlac_device/kernel"]
 
 
 class Viper(Kernel):

@@ -6,7 +6,6 @@ unaligned or outside a buffer, to shift by 32 or more, or to pass on an integer 
 """
 
 import ast
-import builtins
 from types import SimpleNamespace
 
 from hlac.export.slimming import slim
@@ -46,14 +45,19 @@ class _Narrowed(ast.NodeTransformer):
 
 
 class Viper32:
-    """A kernel, `run(state, operation, data, rows)`, from a bundle's `runtime_sources`."""
+    """A kernel, `run(state, operation, data, rows)`, from the source that a bundle compiles."""
 
-    def __init__(self, sources):
-        self._sources = {path.replace("/", "."): source for path, source in sources.items()}
-        self._modules = {}
+    def __init__(self, source):
         self._buffers = {}
-        self._pointers = {f"ptr{8 * size}": self._pointer_type(size) for size in (1, 2, 4)}
-        self._run = self._import("hlac_device.kernel", fromlist=["run"]).run
+        tree = ast.parse(slim(source))
+        for node in tree.body:
+            if isinstance(node, ast.FunctionDef) and node.decorator_list:
+                _Narrowed().visit(node)
+        names = {f"ptr{8 * size}": self._pointer_type(size) for size in (1, 2, 4)}
+        names |= {"_wrap": _wrap, "_count": _count, "uint": lambda value: value & 0xFFFFFFFF}
+        names |= {"const": int, "micropython": SimpleNamespace(viper=self._viper)}
+        exec(compile(ast.fix_missing_locations(tree), "kernel", "exec"), names)
+        self._run = names["run"]
 
     def __call__(self, state, operation, data, rows):
         self._buffers.clear()
@@ -101,19 +105,3 @@ class Viper32:
             return _small(function(*typed))
 
         return call
-
-    def _import(self, name, scope=None, local=None, fromlist=(), level=0):
-        if not name.startswith(("hlac_device.kernel", "hlac_device.viper.")):
-            return builtins.__import__(name, scope, local, fromlist, level)
-        if name not in self._modules:
-            tree = ast.parse(slim(self._sources[name]))
-            for node in tree.body:
-                if isinstance(node, ast.FunctionDef) and node.decorator_list:
-                    _Narrowed().visit(node)
-            names = {"_wrap": _wrap, "_count": _count, "const": int, **self._pointers}
-            names["uint"] = lambda value: value & 0xFFFFFFFF
-            names["micropython"] = SimpleNamespace(viper=self._viper)
-            names["__builtins__"] = vars(builtins) | {"__import__": self._import}
-            exec(compile(ast.fix_missing_locations(tree), name, "exec"), names)
-            self._modules[name] = SimpleNamespace(**names)
-        return self._modules[name]

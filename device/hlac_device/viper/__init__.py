@@ -5,7 +5,8 @@
 - Viper's integers have 32 bits on boards and 64 on x86-64, where `ptr32` loads no sign. So every
   value either fits 31 bits or is masked, and signed words are extended by hand.
 - An integer past 30 bits allocates when passed to a function, and is an object when written as a
-  literal. So addresses travel as `address >> 2`, and large constants are built by shifts.
+  literal. So large constants are built in steps, and addresses travel as `address >> 2`, except
+  to stages that `hlac.export.viper` inlines. A caller's registers do not outlast such a stage.
 - Only two locals live in registers. Those annotated `R1` or `R2` get them when bundled.
 - A viper function cannot be annotated `-> None`.
 - Work done a few times a frame is bytecode, which is a quarter of the size.

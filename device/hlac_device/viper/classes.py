@@ -4,10 +4,10 @@ from hlac_device.viper.decision import accumulate, log2, read16
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from array import array
+
     import micropython
     from micropython import const
-
-    from array import array
 
     from hlac_device.viper.types import ptr8, ptr32
 

@@ -14,14 +14,9 @@ if TYPE_CHECKING:
 
 _SCRATCH = const(19)
 
-_PARENT = const(1)
 _WIDTH = const(4)
-_RING = const(5)
-_PITCH = const(6)
-_SIZE = const(7)
-_HEAD = const(8)
 _DISPLACEMENT = const(10)
-_COUNTS = const(11)
+_PLANE_COUNTS = const(11)
 _TALLY = const(12)
 _INTERIOR = const(13)
 
@@ -30,37 +25,28 @@ _INTERIOR = const(13)
 _ONE = const(512)
 _OTHER = const(537)
 _LOWEST_BIT = const(256)
-#: The number of bits in each byte, the place of its lowest, then the two bits of each mask.
-TABLES = bytearray(562)
-for _k in range(1, 256):
-    TABLES[_k] = TABLES[_k >> 1] + (_k & 1)
-    TABLES[_LOWEST_BIT + _k] = 0 if _k & 1 else TABLES[_LOWEST_BIT + (_k >> 1)] + 1
-for _k in range(25):
-    TABLES[_ONE + _k] = b"7821082102106821010638210"[_k] & 15
-    TABLES[_OTHER + _k] = b"7777763456345345863454582"[_k] & 15
+
+
+def _tables() -> bytearray:
+    """The number of bits in each byte, the place of its lowest, then the two bits of each mask."""
+    tables = bytearray(_ONE)
+    for k in range(1, 256):
+        tables[k] = tables[k >> 1] + (k & 1)
+        tables[_LOWEST_BIT + k] = 0 if k & 1 else tables[_LOWEST_BIT + (k >> 1)] + 1
+    return tables + bytes(k & 15 for k in b"78210821021068210106382107777763456345345863454582")
+
+
+TABLES = _tables()
 
 # A window holds ten pixels of each row: upper, lower, then middle.
 _ROWS = const(1 | 1 << 10 | 1 << 20)
-_GATHER = const(1 | 1 << 7 | 1 << 14)
+_GATHER_ROWS = const(1 | 1 << 7 | 1 << 14)
 
 
 @micropython.viper
-def tally_row(base: int, at: int, tables: int) -> object:
-    base <<= 2
-    node = ptr32(base + at)
-    parent: R1 = base + node[_PARENT]
-    row: R2 = ptr32(parent)[_HEAD]
-    down = ptr8(row + base)
-    if not row ^ ptr32(parent)[_RING]:
-        row += ptr32(parent)[_SIZE]
-    row -= ptr32(parent)[_PITCH]
-    middle = ptr8(row + base)
-    word_before = ptr32(row + base - 4)
-    if not row ^ ptr32(parent)[_RING]:
-        row += ptr32(parent)[_SIZE]
-    up = ptr8(row - ptr32(parent)[_PITCH] + base)
-    bit_count = ptr8(tables << 2)
-    lowest_bit = ptr8((tables << 2) + _LOWEST_BIT)
+def tally_row(base: int, node: ptr32, up: ptr8, middle: ptr8, down: ptr8, tables: ptr8) -> object:
+    word_before = ptr32(int(middle) - 4)
+    lowest_bit = ptr8(int(tables) + _LOWEST_BIT)
     tally = base + node[_TALLY]
     interior_pixels = node[_INTERIOR]
 
@@ -88,17 +74,17 @@ def tally_row(base: int, at: int, tables: int) -> object:
             solid: R1 = (window >> 10 & window) >> 10 & window
             interior: R1 = (solid >> 1 & solid) >> 1 & solid
             if interior:
-                interior_pixels = bit_count[interior] + interior_pixels
+                interior_pixels = tables[interior] + interior_pixels
             edge: R1 = window >> 21 & 255 ^ interior
             while edge:
                 x: R2 = lowest_bit[edge]
-                cell: R2 = ((seen >> x & 7 * _ROWS) * _GATHER >> 14 & 511) + tally
+                cell: R2 = ((seen >> x & 7 * _ROWS) * _GATHER_ROWS >> 14 & 511) + tally
                 ptr8(cell)[0] = ptr8(cell)[0] + 1
                 if not ptr8(cell)[0]:
                     for mask in range(25):
                         code = cell - tally
-                        if code >> bit_count[_ONE + mask] & code >> bit_count[_OTHER + mask] & 1:
-                            ptr32(base + node[_COUNTS])[mask] += 256
+                        if code >> tables[_ONE + mask] & code >> tables[_OTHER + mask] & 1:
+                            ptr32(base + node[_PLANE_COUNTS])[mask] += 256
                 edge = (edge - 1) & edge
             i = place
             window = seen
@@ -109,25 +95,28 @@ def tally_row(base: int, at: int, tables: int) -> object:
 
 
 @micropython.viper
-def fold_tally(state: ptr32, at: int, tables: ptr8) -> object:
+def fold_tally(at: int, scratch: int, state: ptr32, tables: ptr8) -> object:
     """Move a tally into the counts. A mask matches every neighbourhood that contains it, so each
     cell gathers its supersets, one bit of the code at a time, in 16-bit halves of the scratch."""
     base = int(state)
     node = ptr32(base + at)
-    sums = ptr32(base + state[_SCRATCH])
-    cells = ptr16(base + node[_TALLY] + 128)
-    for i in range(128):
-        pair = cells[i + (i & 64)]
-        cells[i + (i & 64)] = 0
-        sums[i] = (pair >> 8) * 0x10001 + (pair & 255)
+    sums = ptr32(base + scratch)
+    cells = base + node[_TALLY] + 128
+    i: R1 = 128
+    while i:
+        i -= 1
+        pair: R2 = (((i & 64) + i) << 1) + cells
+        sums[i] = ptr8(pair)[1] * 0x10001 + ptr8(pair)[0]
+        ptr16(pair)[0] = 0
     span = 1
     while span < 128:
-        i = span
+        i = 0
         while not i >> 7:
-            sums[i ^ span] += sums[i]
-            i = (i + 1) | span
+            cell: R2 = (i << 2) + int(sums)
+            ptr32(cell)[0] = ptr32(cell)[span] + ptr32(cell)[0]
+            i = ((i | span) + 1 | span) ^ span
         span <<= 1
-    counts = ptr32(base + node[_COUNTS])
+    counts = ptr32(base + node[_PLANE_COUNTS])
     for mask in range(25):
         code = 1 << tables[_ONE + mask] | 1 << tables[_OTHER + mask]
         counts[mask] += ptr16(sums)[code & 127 | code >> 1 & 128] + node[_INTERIOR]
@@ -136,27 +125,19 @@ def fold_tally(state: ptr32, at: int, tables: ptr8) -> object:
 
 
 @micropython.viper
-def count_row(base: int, at: int, tables: int) -> object:
-    base <<= 2
-    node = ptr32(base + at)
-    parent = ptr32(base + node[_PARENT])
+def count_row(state: ptr32, node: ptr32, up: int, middle: int, down: int, tables: ptr8) -> object:
     reach = node[_DISPLACEMENT]
     back = 32 - reach
-    down = parent[_HEAD]
-    middle = down - reach * parent[_PITCH]
-    if middle < parent[_RING]:
-        middle += parent[_SIZE]
-    up = middle - reach * parent[_PITCH]
-    if up < parent[_RING]:
-        up += parent[_SIZE]
-    counts = ptr32(base + node[_COUNTS])
-    ones = ptr8((tables << 2) + _ONE)
-    others = ptr8((tables << 2) + _OTHER)
-    neighbours = ptr32(base + ptr32(base)[_SCRATCH])
+    counts = ptr32(int(state) + node[_PLANE_COUNTS])
+    ones = ptr8(int(tables) + _ONE)
+    others = ptr8(int(tables) + _OTHER)
+    neighbours = ptr32(int(state) + state[_SCRATCH])
+    fives = 0x11111111
+    fives *= 5
 
     for word in range((node[_WIDTH] + 31) >> 5):
-        left = base + (word << 2) - 4
-        centres = ptr32(left + middle)[1]
+        left = (word << 2) - 4
+        centres = ptr32(middle)[word]
         if not centres:
             continue
         out: R2 = int(neighbours)
@@ -167,7 +148,6 @@ def count_row(base: int, at: int, tables: int) -> object:
             ptr32(out)[1] = here & centres
             ptr32(out)[2] = (int(uint(here) >> reach) | ptr32(row)[2] << back) & centres
             out += 12
-        fives = int(0x11111111) * 5
         mask: R1 = 25
         while mask:
             mask -= 1

@@ -2,10 +2,10 @@
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from array import array
+
     import micropython
     from micropython import const
-
-    from array import array
 
     from hlac_device.viper.types import ptr8, ptr32
 

@@ -3,6 +3,8 @@
 An input row is word-aligned, and can be read up to a multiple of 8 bytes.
 """
 
+from array import array
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import micropython
@@ -25,17 +27,16 @@ _RELATIVE = const(12)
 _OLDEST = const(13)
 
 _EVEN_BYTES = const(0x00FF00FF)
+#: What a difference from each local mean is multiplied by, in 1/256, to make it relative.
+GAINS = array("H", (32768 // (mean + 8) for mean in range(256)))
 
 
 @micropython.viper
-def halve(base: int, at: int, row: int) -> int:
-    """Returns whether a row came out, as it does for every second row."""
-    base <<= 2
-    node = ptr32(base + at)
-    size = (node[_WIDTH] + 3) >> 2 << 3
-    lower: R1 = row << 2
-    upper: R2 = base + node[_UPPER_ROW]
-    end = lower + size
+def halve(base: int, node: ptr32, row: int) -> object:
+    """Keep every first row, and average it with the second."""
+    lower: R1 = row
+    upper: R2 = node[_UPPER_ROW] + base
+    end = ((node[_WIDTH] + 3) >> 2 << 3) + lower
     node[_SEEN] ^= 1
     if node[_SEEN]:
         while lower ^ end:
@@ -43,7 +44,6 @@ def halve(base: int, at: int, row: int) -> int:
             ptr32(upper)[1] = ptr32(lower)[1]
             lower += 8
             upper += 8
-        return 0
     out = ptr8(base + node[_HEAD])
     while lower ^ end:
         out[0] = (2 + ptr8(upper)[0] + ptr8(upper)[1] + ptr8(lower)[0] + ptr8(lower)[1]) >> 2
@@ -53,16 +53,14 @@ def halve(base: int, at: int, row: int) -> int:
         out = ptr8(int(out) + 4)
         lower += 8
         upper += 8
-    return size
+    return None
 
 
 @micropython.viper
-def slide_window(base: int, at: int, row: int) -> object:
+def slide_window(base: int, node: ptr32, row: int) -> object:
     """Replace the window's oldest row, and leave running totals of its columns in the scratch."""
-    base <<= 2
-    node = ptr32(base + at)
     words = (node[_WIDTH] + 3) >> 2
-    newest = ptr32(row << 2)
+    newest = ptr32(row)
     oldest = ptr32(base + node[_OLDEST])
     node[_OLDEST] += node[_PITCH]
     ring_end = node[_RING] + node[_SIZE]
@@ -88,27 +86,26 @@ def slide_window(base: int, at: int, row: int) -> object:
     total: R2 = node[_RADIUS] * (evens[0] & 0xFFFF)
     ptr32(out)[0] = total
     halves = ptr16(evens)
-    other = node[_PITCH] >> 1
+    others = ptr16(odds)
     end = out + (words << 4)
     while out ^ end:
         total += halves[0]
         ptr32(out)[1] = total
-        total += halves[other]
+        total += others[0]
         ptr32(out)[2] = total
         total += halves[1]
         ptr32(out)[3] = total
-        total += halves[other + 1]
+        total += others[1]
         ptr32(out)[4] = total
         halves = ptr16(int(halves) + 4)
+        others = ptr16(int(others) + 4)
         out += 16
     return None
 
 
 @micropython.viper
-def subtract_means(base: int, at: int, gains_at: int) -> object:
+def subtract_means(base: int, node: ptr32, gains: ptr16) -> object:
     """Write the contrast of the window's middle row, from the totals of `slide_window`."""
-    base <<= 2
-    node = ptr32(base + at)
     radius = node[_RADIUS]
     before = ptr32(base + ptr32(base)[_SCRATCH])
     after = ptr32(int(before) + (radius << 3) + 4)
@@ -127,7 +124,6 @@ def subtract_means(base: int, at: int, gains_at: int) -> object:
     centre = ptr8(base + middle)
     out = ptr8(base + node[_HEAD])
     reciprocal = node[_RECIPROCAL]
-    gains = ptr16(gains_at << 2)
     x = node[_WIDTH]
     if node[_RELATIVE]:
         while x:

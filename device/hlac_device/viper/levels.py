@@ -4,10 +4,10 @@ from hlac_device.viper.sampling import sample
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from array import array
+
     import micropython
     from micropython import const
-
-    from array import array
 
     from hlac_device.viper.types import R1, R2, ptr8, ptr32
 
@@ -20,7 +20,7 @@ _STATS = const(17)
 _SCRATCH = const(19)
 
 _METER_WORDS = const(9)
-_SHIFT = const(5)
+_METER_SHIFT = const(5)
 _TAIL = const(6)
 _DEPTH = const(7)
 _TOTALS = const(8)
@@ -36,7 +36,7 @@ def measure(rows: int, offset: int, state: ptr32, data: ptr8) -> object:
         meter = ptr32(base + at)
         totals = ptr32(base + meter[_TOTALS])
         bins = ptr32(int(totals) + 12)
-        shift = meter[_SHIFT]
+        shift = meter[_METER_SHIFT]
         count = ((state[_FRAME_WIDTH] - 1) >> shift) + 1
         y = -state[_MEASURED_ROWS] & ((1 << shift) - 1)
         while y < rows and totals[0] < _MAX_SAMPLES:

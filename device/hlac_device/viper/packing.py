@@ -7,10 +7,7 @@ if TYPE_CHECKING:
 
     from hlac_device.viper.types import R1, R2, ptr8, ptr16, ptr32
 
-_LEFT = const(3)
-
 _WIDTH = const(4)
-_HEAD = const(8)
 _LEVEL = const(10)
 _DARK = const(11)
 
@@ -19,22 +16,19 @@ _GATHER = const(0x00204081)
 
 
 @micropython.viper
-def pack_bytes(base: int, at: int, row: int, skew: int) -> object:
-    base <<= 2
-    node = ptr32(base + at)
+def pack_bytes(node: ptr32, row: int, start: int) -> object:
     level = node[_LEVEL]
     dark = node[_DARK]
     flip = -dark
-    start = base + node[_HEAD]
-    row = (row << 2) + skew
     width = node[_WIDTH]
-    lead = -skew & 3
-    if lead > width:
+    lead = -row & 3
+    if lead and lead > width:
         lead = width
 
     # Adding `lift` to a byte's low seven bits carries into bit 7 if they reach the level's, and
     # the byte's own top bit settles the rest. A multiplication gathers eight such bits.
-    tops = int(_LOW_TOPS) << 4
+    tops = _LOW_TOPS
+    tops <<= 4
     lows = ~tops
     out = ptr8(start)
     source: R1 = row + lead
@@ -52,18 +46,28 @@ def pack_bytes(base: int, at: int, row: int, skew: int) -> object:
             out[1] = ((x & lows) + lift & x & tops | four) * _GATHER >> 24 ^ flip
             out = ptr8(int(out) + 2)
             source += 16
-    lift = (128 - level) * 0x01010101
-    while source ^ end:
-        x = ptr32(source)[0]
-        four = ((x & lows) + lift | x) >> 4 & _LOW_TOPS
-        x = ptr32(source)[1]
-        out[0] = (((x & lows) + lift | x) & tops | four) * _GATHER >> 24 ^ flip
-        x = ptr32(source)[2]
-        four = ((x & lows) + lift | x) >> 4 & _LOW_TOPS
-        x = ptr32(source)[3]
-        out[1] = (((x & lows) + lift | x) & tops | four) * _GATHER >> 24 ^ flip
-        out = ptr8(int(out) + 2)
-        source += 16
+    else:
+        lift = (128 - level) * 0x01010101
+        # No pixel reaches the level without a bit at or above the level's highest, so one test
+        # passes over most of a dark background.
+        x = level >> 1 | level >> 2
+        x |= x >> 2
+        bright = ~((x >> 4 | x) * 0x01010101)
+        seldom_dark = (level - 1) >> 8 | dark
+        while source ^ end:
+            x = ptr32(source)[0]
+            if seldom_dark or (x | ptr32(source)[1] | ptr32(source)[2] | ptr32(source)[3]) & bright:
+                four = ((x & lows) + lift | x) >> 4 & _LOW_TOPS
+                x = ptr32(source)[1]
+                out[0] = (((x & lows) + lift | x) & tops | four) * _GATHER >> 24 ^ flip
+                x = ptr32(source)[2]
+                four = ((x & lows) + lift | x) >> 4 & _LOW_TOPS
+                x = ptr32(source)[3]
+                out[1] = (((x & lows) + lift | x) & tops | four) * _GATHER >> 24 ^ flip
+            else:
+                ptr16(out)[0] = 0
+            out = ptr8(int(out) + 2)
+            source += 16
 
     # The pixels after the last whole group, then those before the first aligned word.
     source = row + width
@@ -92,13 +96,10 @@ def pack_bytes(base: int, at: int, row: int, skew: int) -> object:
 
 
 @micropython.viper
-def pack_bits(base: int, at: int, row: int, skew: int) -> object:
-    """Take a row that the camera has packed already."""
-    base <<= 2
-    node = ptr32(base + at)
-    left = ptr32(base)[_LEFT]
-    source = ptr8((row << 2) + skew + (left >> 3))
-    out = ptr8(base + node[_HEAD])
+def pack_bits(node: ptr32, camera: int, left: int, start: int) -> object:
+    """Take a row that the camera has packed already, from pixel `left` on."""
+    source = ptr8((left >> 3) + camera)
+    out = ptr8(start)
     width = node[_WIDTH]
     # Levels 0 and 256 give the same answer for black and for white.
     kept = 255 * int(node[_LEVEL] & 255 != 0)

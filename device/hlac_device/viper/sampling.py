@@ -54,7 +54,8 @@ def sample(
             cursor += 1
         return None
 
-    sign = int(1) << 31
+    sign = 1
+    sign <<= 31
     w0 = (weights[0] ^ sign) - sign
     w1 = (weights[1] ^ sign) - sign
     w2 = (weights[2] ^ sign) - sign

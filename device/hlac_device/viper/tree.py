@@ -1,9 +1,7 @@
 """Carrying rows through the tree of stages."""
 
-from array import array
-
 from hlac_device.viper.counting import TABLES, count_row, tally_row
-from hlac_device.viper.grey import halve, slide_window, subtract_means
+from hlac_device.viper.grey import GAINS, halve, slide_window, subtract_means
 from hlac_device.viper.morphology import morph
 from hlac_device.viper.packing import pack_bits, pack_bytes
 from hlac_device.viper.sampling import sample
@@ -21,7 +19,7 @@ _LEFT = const(3)
 _OFFSET = const(4)
 _SCANNED_ROWS = const(5)
 _NODES_END = const(12)
-_FIRST_NODE = const(4 * 27)
+_HEADER_BYTES = const(4 * 27)
 _NODE_BYTES = const(4 * 14)
 
 _KIND = const(0)
@@ -38,11 +36,56 @@ _A = const(10)
 _D = const(13)
 
 _HALVE = const(1)
-_THRESHOLD = const(3)
-_COUNT = const(6)
+_GIVES_BITS = const(0b0111000)  # by kind: THRESHOLD, DILATE and ERODE
 _MONO = const(1)
 
-_GAINS = array("H", (32768 // (mean + 8) for mean in range(256)))
+
+@micropython.viper
+def _bit_stage(base: int, state: ptr32, node: ptr32, start: int, tables: ptr8) -> object:
+    """Give a node its parent's newest row of bits, and those one and two displacements before."""
+    parent: R1 = node[_PARENT] + base
+    step = ptr32(parent)[_PITCH]
+    if not start:
+        step *= node[_A]
+    ring = ptr32(parent)[_RING] + base
+    row: R2 = ptr32(parent)[_HEAD] - ptr32(parent)[_RING]
+    down = row + ring
+    row -= step
+    if row >> 30:
+        row += ptr32(parent)[_SIZE]
+    middle = row + ring
+    row -= step
+    if row >> 30:
+        row += ptr32(parent)[_SIZE]
+    up = row + ring
+    if start:
+        inside = ptr32(parent)[_SEEN] >> 1
+        node[_SEEN] = (node[_SEEN] & 1) << 1 | inside
+        morph(node, ptr32(up), ptr32(middle), ptr32(down), start, inside)
+    elif node[_A] >> 1:
+        count_row(state, node, up, middle, down, tables)
+    else:
+        tally_row(base, node, ptr8(up), ptr8(middle), ptr8(down), tables)
+    return None
+
+
+@micropython.viper
+def _contrast_stage(base: int, node: ptr32, row: int, gains: ptr16) -> object:
+    """With no `row`, take the last one again. Rows come out once `seen` exceeds the radius."""
+    if not row:
+        row = node[_D] + base - node[_PITCH]
+        if node[_D] == node[_RING]:
+            row += node[_SIZE]
+    # The first row also stands for the rows above the frame.
+    copies = 1 if node[_SEEN] else node[_A] + 1
+    while copies:
+        slide_window(base, node, row)
+        copies -= 1
+    node[_SEEN] += 1
+    if node[_SEEN] > node[_A]:
+        node[_SEEN] = node[_A] + 1
+        subtract_means(base, node, gains)
+    return None
 
 
 @micropython.viper
@@ -50,88 +93,66 @@ def push(rows: int, below: int, state: ptr32, data: ptr8) -> object:
     """Give the camera's rows to every node. Or, if `below` is a node, give it and its subtree
     what lies below the frame: the last row again for local means, and background for bits."""
     base = int(state)
-    words = base >> 2
-    tables = int(ptr8(TABLES)) >> 2
-    # Looking up a global costs as much as a short row.
-    tally_stage, pack_stage, morph_stage = tally_row, pack_bytes, morph
+    tables = ptr8(TABLES)
+    gains = ptr16(GAINS)
     camera = int(data) + state[_OFFSET]
-    first = _FIRST_NODE
-    end = state[_NODES_END]
+    first = base + _HEADER_BYTES
+    end = base + state[_NODES_END]
     if below:
-        first = below
-        end = ptr32(base + below)[_NEXT]
+        first = below = base + below
+        end = base + ptr32(first)[_NEXT]
 
     while rows:
-        at = first
-        while at ^ end:
-            node: R1 = base + at
-            kind: R2 = ptr32(node)[_KIND]
-            gave = ptr32(node)[_WIDTH]
-            if not gave:
-                pass
-            elif not kind ^ _COUNT:
-                if ptr32(node)[_A] >> 1:
-                    count_row(words, at, tables)
-                else:
-                    tally_stage(words, at, tables)
-            else:
-                if (kind + 1) >> 2:
-                    head = ptr32(node)[_HEAD] + ptr32(node)[_PITCH]
-                    if not head - ptr32(node)[_SIZE] ^ ptr32(node)[_RING]:
-                        head = ptr32(node)[_RING]
-                    ptr32(node)[_HEAD] = head
-                if kind >> 2:
-                    morph_stage(words, at)
-                    at += _NODE_BYTES
-                    continue
-                parent = ptr32(node)[_PARENT]
-                row = camera + state[_LEFT]
-                if parent and ptr32(base + parent)[_HEAD]:
-                    row = base + ptr32(base + parent)[_HEAD]
+        node = ptr32(first)
+        while int(node) ^ end:
+            kind: R2 = node[_KIND]
+            start = 0  # of a new row of bits
+            if _GIVES_BITS >> kind & 1:
+                fields: R1 = int(node)
+                start = ptr32(fields)[_HEAD] + ptr32(fields)[_PITCH]
+                if not start - ptr32(fields)[_SIZE] ^ ptr32(fields)[_RING]:
+                    start = ptr32(fields)[_RING]
+                ptr32(fields)[_HEAD] = start
+                start += base
+            if kind >> 2:
+                _bit_stage(base, state, node, start, tables)
+                node = ptr32(int(node) + _NODE_BYTES)
+                continue
 
-                if not kind ^ _THRESHOLD:
-                    ptr32(node)[_SEEN] = (ptr32(node)[_SEEN] & 1) << 1 | 1
-                    if not at ^ below:
-                        ptr32(node)[_SEEN] ^= 1
-                        for i in range((gave + 15) >> 4):
-                            ptr16(base + head)[i] = 0
-                    elif parent or state[_FORMAT] ^ _MONO:
-                        pack_stage(words, at, row >> 2, row & 3)
-                    else:
-                        pack_bits(words, at, camera >> 2, camera & 3)
-                elif not kind:
-                    last = (1 << ptr32(node)[_SHIFT]) - 1
-                    sampler = ptr32(node)[_A]
-                    ragged = row & 3 | gave & 7
-                    if ~state[_SCANNED_ROWS] & last:
-                        gave = 0
-                    elif state[_FORMAT] | last | ptr32(base + sampler)[4] | ragged:
-                        head = ptr32(node)[_RING]
-                        ptr32(node)[_HEAD] = head
-                        shift = ptr32(node)[_SHIFT]
-                        sample(words, sampler, camera >> 2, camera & 3, last, shift, head)
-                    else:
-                        ptr32(node)[_HEAD] = 0
-                elif not kind ^ _HALVE:
-                    gave = int(halve(words, at, row >> 2))
+            parent: R1 = node[_PARENT]
+            if parent:
+                parent = ptr32(parent + base)[_HEAD]
+            row = parent + base if parent else state[_LEFT] + camera
+            gave = node[_WIDTH]
+            if start:
+                node[_SEEN] = (node[_SEEN] & 1) << 1 | 1
+                if not int(node) ^ below:
+                    node[_SEEN] ^= 1
+                    for i in range((gave + 15) >> 4):
+                        ptr16(start)[i] = 0
+                elif node[_PARENT] or state[_FORMAT] ^ _MONO:
+                    pack_bytes(node, row, start)
                 else:
-                    if not at ^ below:
-                        row = ptr32(node)[_D]
-                        if row == ptr32(node)[_RING]:
-                            row += ptr32(node)[_SIZE]
-                        row += base - ptr32(node)[_PITCH]
-                    # The first row also stands for the rows above the frame.
-                    copies = 1 if ptr32(node)[_SEEN] else ptr32(node)[_A] + 1
-                    while copies:
-                        slide_window(words, at, row >> 2)
-                        copies -= 1
-                    ptr32(node)[_SEEN] += 1
-                    if ptr32(node)[_SEEN] > ptr32(node)[_A]:
-                        ptr32(node)[_SEEN] = ptr32(node)[_A] + 1
-                        subtract_means(words, at, int(ptr16(_GAINS)) >> 2)
-                    else:
-                        gave = 0
-            at = at + _NODE_BYTES if gave else ptr32(node)[_NEXT]
+                    pack_bits(node, camera, state[_LEFT], start)
+            elif not kind:
+                last = (1 << node[_SHIFT]) - 1
+                pick = ptr32(base + node[_A])[4]
+                if ~state[_SCANNED_ROWS] & last:
+                    gave = 0
+                elif row & 3 | gave & 7 | state[_FORMAT] | last | pick:
+                    head = node[_HEAD] = node[_RING]
+                    sample(base >> 2, node[_A], camera >> 2, camera & 3, last, node[_SHIFT], head)
+                else:
+                    node[_HEAD] = 0
+            elif not kind ^ _HALVE:
+                halve(base, node, row)
+                if node[_SEEN]:
+                    gave = 0
+            else:
+                _contrast_stage(base, node, row if int(node) ^ below else 0, gains)
+                if node[_SEEN] <= node[_A]:
+                    gave = 0
+            node = ptr32(int(node) + _NODE_BYTES if gave else base + node[_NEXT])
         if not below:
             state[_SCANNED_ROWS] += 1
             camera += state[_STRIDE]

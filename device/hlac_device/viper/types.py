@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 #: Locals of one function that bear the same annotation share one register, so they must never
-#: be needed at the same time. See `hlac.export.slimming`.
+#: be needed at the same time. See `hlac.export.viper`.
 R1 = int
 R2 = int
 uint = int

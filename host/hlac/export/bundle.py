@@ -3,13 +3,14 @@
 import ast
 import subprocess
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
 
 import mpy_cross
 
+from hlac.export import viper
 from hlac.export.slimming import slim
 from hlac.targets.host import program_of
 from hlac_spec.errors import HlacError
@@ -45,13 +46,21 @@ def _locate(module: str) -> tuple[str, str] | None:
     return None
 
 
-def _imports(source: str) -> Iterator[str]:
+@lru_cache(maxsize=1)
+def _linked(kernel: str) -> str:
+    return viper.linked(kernel, lambda module: (_locate(module) or ("", ""))[1])
+
+
+@lru_cache(maxsize=256)
+def _imports(source: str) -> list[str]:
     """Every name that the source imports at run time and that may be a module."""
+    names: list[str] = []
     for node in ast.walk(ast.parse(slim(source))):
         if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
+            names += (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+            names += (f"{node.module}.{alias.name}" for alias in node.names)
+    return names
 
 
 def runtime_sources(
@@ -76,8 +85,9 @@ def runtime_sources(
 
             sources[module.replace(".", "/")] = wrapper_source(program, kernel, arch)
         elif found := _locate(module):
-            sources[found[0]] = found[1]
-            pending.extend(_imports(found[1]))
+            path, source = found
+            sources[path] = _linked(source) if module == _KERNELS["counter"] else source
+            pending.extend(_imports(sources[path]))
     return dict(sorted(sources.items()))
 
 
