@@ -77,8 +77,11 @@ def _shifts(weights: Floats, area_weight: float, lowest: int) -> tuple[int, list
         raise HlacError("the fit failed: its weights are not finite")
     wanted = [finest(np.abs(row).max(), _LARGEST_WEIGHT) for row in weights]
     used = [shift for shift, row in zip(wanted, weights, strict=True) if row.any()] or [30]
+    # The area's weight multiplies a large number, so it takes all the fineness there is.
     shift = min(
-        max(used), min(used) + MAX_PLANE_SHIFT, finest(abs(area_weight), _LARGEST_AREA_WEIGHT)
+        _LARGEST_SHIFT if area_weight else max(used),
+        min(used) + MAX_PLANE_SHIFT,
+        finest(abs(area_weight), _LARGEST_AREA_WEIGHT),
     )
     if shift < lowest:
         raise HlacError("the labels are too large for 16-bit weights; use a larger unit")

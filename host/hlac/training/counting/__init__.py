@@ -1,23 +1,21 @@
-"""The default trainer for counting: it finds the planes and fits their weights."""
+"""The default trainer for counting. `docs/counting.md` describes the method."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hlac import cost
-from hlac.counts import Counter
 from hlac.frames import Frame
+from hlac.progress import Progress, silent
+from hlac.training.counting.advice import advise
+from hlac.training.counting.problem import Problem
+from hlac.training.counting.search import search
+from hlac.training.guards import add_guards
 from hlac.training.quantise import quantise
-from hlac.training.ridge import fit_ridge
 from hlac.training.verdict import Verdict
 from hlac_spec import model
 from hlac_spec.design import Design
-from hlac_spec.masks import SYMMETRY_CLASSES
-from hlac_spec.planes import plain_plane
-
-_CLASSES = np.array([[j in members for members in SYMMETRY_CLASSES] for j in range(25)], float)
 
 
 def train_counter(
@@ -28,27 +26,31 @@ def train_counter(
     dots: Sequence[NDArray[Any]] | None = None,
     budget: float = 16.0,
     conveyor: bool = False,
-    progress: Callable[..., Iterable[Any]] = lambda items, *_, **__: items,
+    progress: Progress = silent,
 ) -> tuple[Design, Verdict]:
-    """The one fixed-level plane with the least leave-one-out error."""
+    """A counter for each column of `targets`, within `budget` Cortex-M4 instructions a pixel.
+
+    `dots` gives each frame's objects as rows of x, y and output. A `conveyor` model has no meters,
+    guards or area term, and its planes are blank on an empty belt.
+    """
     truth = np.asarray(targets, float).reshape(len(frames), -1)
-    planes = [
-        plain_plane(level)._replace(dark=dark) for level in range(16, 256, 16) for dark in (0, 1)
+    problem = Problem(frames, truth, budget, dots, conveyor=conveyor)
+    found = search(problem, progress)
+    outputs = [
+        quantise(weights, found.counts, area_weight, found.pixels)
+        for weights, area_weight in zip(found.weights, found.area_weights, strict=True)
     ]
-    counter = Counter(planes)
-    counts = np.array([counter.counts(frame) for frame in progress(frames, "Trying planes")])
-    fits = [fit_ridge(counts[:, p] @ _CLASSES, truth) for p in range(len(planes))]
-    best = int(np.argmin([np.abs(fit.held_out - truth).mean() for fit in fits]))
-    outputs = [quantise([_CLASSES @ w], counts[:, [best]]) for w in fits[best].weights.T]
-    first, chosen = frames[0], [planes[best]]
-    width = max(frame.width for frame in frames)
     flags = model.CONVEYOR if conveyor else 0
-    held_out = np.rint(fits[best].held_out).clip(0)
-    typical = [counts[:, best].mean(axis=0)]
-    return Design(model.COUNT, names, chosen, outputs, width, 0, first.format, flags), Verdict(
-        np.abs(held_out - truth).mean(axis=0).tolist(),
-        np.abs(truth - truth.mean(axis=0)).mean(axis=0).tolist(),
-        float((held_out == truth).all(axis=1).mean()),
-        held_out,
-        cost.estimate(chosen, (), first.format, first.width, first.height, typical),
+    width, fmt = found.widest, frames[0].format
+    design = Design(model.COUNT, names, found.planes, outputs, width, 0, fmt, flags, found.meters)
+    if not conveyor:
+        design = add_guards(design, frames)
+
+    held_out = np.floor(found.held_out + 0.5).clip(0)
+    errors = np.abs(held_out - truth).mean(axis=0)
+    baselines = np.abs(truth - truth.mean(axis=0)).mean(axis=0)
+    exact = float((held_out == truth).all(axis=1).mean())
+    advice = advise(problem, errors, baselines)
+    return design, Verdict(
+        errors.tolist(), baselines.tolist(), exact, held_out, found.instructions, advice
     )

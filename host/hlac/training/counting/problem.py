@@ -1,0 +1,55 @@
+"""What the search is asked to fit, and what it finds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hlac.frames import Frame
+from hlac.training.counting.evidence import K
+from hlac.training.counting.features import Indices
+from hlac.training.ridge import Floats
+from hlac_spec.planes import Meter, Plane
+
+
+@dataclass(frozen=True)
+class Problem:
+    frames: Sequence[Frame]
+    truth: Floats  # (frames, outputs)
+    #: Cortex-M4 instructions a pixel, for the planes and for guards that are added later.
+    budget: float
+    #: For each frame, rows of x, y and output.
+    dots: Sequence[NDArray[Any]] | None = None
+    #: Counts err more when they are large, and are zero on an empty tray. Other targets may be any
+    #: real numbers, and should be scaled to a spread of about 1.
+    counts: bool = True
+    conveyor: bool = False
+    #: An error this small is as good as none.
+    precision: float = 0.01
+
+    @property
+    def trust(self) -> Floats:
+        """1 / the error expected of each frame, up to a factor."""
+        totals = self.truth.sum(axis=1) if self.counts else np.zeros(len(self.truth))
+        return np.asarray((totals + (K["shift"] * totals.mean() or 1)) ** -0.5)
+
+    def sample(self, indices: Indices) -> "Problem":
+        """Only these frames, held in memory."""
+        frames = [self.frames[index] for index in indices.tolist()]
+        dots = self.dots and [self.dots[index] for index in indices.tolist()]
+        return replace(self, frames=frames, truth=self.truth[indices], dots=dots)
+
+
+class Solution(NamedTuple):
+    planes: list[Plane]
+    meters: list[Meter]
+    weights: Floats  # (outputs, planes, 25)
+    area_weights: Floats  # (outputs,), for each pixel of the frame
+    #: (frames, outputs): predictions by models whose planes and weights were found without them.
+    held_out: Floats
+    counts: NDArray[np.int32]  # (frames, planes, 25)
+    pixels: Indices  # (frames,)
+    widest: int
+    instructions: float
