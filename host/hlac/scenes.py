@@ -1,6 +1,6 @@
 """Generated pictures with known answers, for the demo and for tests. A seed fixes each one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from io import BytesIO
 from os import PathLike
 from typing import NamedTuple
@@ -33,7 +33,7 @@ class _Canvas:
         self.size = size
         self._paint = Pillow.new("RGBA", (size[0] * _FINENESS, size[1] * _FINENESS))
 
-    def polygon(self, corners: NDArray[np.complex128], colour: Sequence[float]) -> None:
+    def polygon(self, corners: NDArray[np.complex128], colour: Iterable[float]) -> None:
         points = [(p.real, p.imag) for p in corners * _FINENESS]
         fill, rim = (tuple(int(c * shade) for c in colour) for shade in (1, 0.7))
         ImageDraw.Draw(self._paint).polygon(points, fill, rim)
@@ -43,7 +43,7 @@ class _Canvas:
         paint = self._paint.reduce(_FINENESS)
         tray = Pillow.new("RGB", self.size, _TRAY)
         tray.paste(paint, mask=paint)
-        pixels = np.atleast_3d(tray if colour else tray.convert("L"))
+        pixels = np.atleast_3d(np.asarray(tray if colour else tray.convert("L")))
         x, y = np.meshgrid(*(np.linspace(-1, 1, side) for side in self.size))
         light = rng.uniform(0.9, 1.05) - 0.08 * (x * x + y * y)
         lit = pixels * light[..., None] + rng.normal(0, 2.5, pixels.shape)

@@ -112,7 +112,7 @@ def _print_verdict(model: Model, dataset: Dataset, output: Path, as_json: bool) 
     from hlac.data.problems import some
     from hlac.description import describe, facts
     from hlac.evaluation import cross_validated, error_table
-    from hlac.wording import number, percent, printable
+    from hlac.wording import percent, printable
 
     assert model.verdict
     about, verdict = describe(model.data), model.verdict
@@ -136,7 +136,7 @@ def _print_verdict(model: Model, dataset: Dataset, output: Path, as_json: bool) 
     print_table(error_table(about | {"error": verdict.expected_error}, "expected error"))
     click.echo()
     lines = dict(facts(about))
-    lines["Cost"] += f", {number(about['instructions_per_frame'] / 1e6)} million a frame"
+    lines["Cost"] += f", {round(about['instructions_per_frame'], -3):,} a frame"
     if dataset.task == "count" and verdict.exact_share is not None:
         lines = {"Exact": f"on about {percent(verdict.exact_share)} of new images", **lines}
     print_facts(lines.items())

@@ -52,10 +52,12 @@ def painted(
     """Patches are numbered if there is a `unit`. Shares under `least` a pixel are always faint."""
     left, top, width, height = roi or (0, 0, frame.width, frame.height)
     grey = np.asarray(Image.fromarray(to_image(frame)).convert("L"), np.float32)
-    grey *= min(3, 200 / max(1, np.quantile(grey[::4, ::4], 0.999)))  # dim frames are lifted
+    grey *= min(
+        3, 200 / max(1.0, float(np.quantile(grey[::4, ::4], 0.999)))
+    )  # dim frames are lifted
     strong = max(_strong(shares), least)
     opacity = 0.62 * np.minimum(np.abs(shares) / strong, 1)[..., None].astype(np.float32)
-    tint = np.where(shares[..., None] > 0, np.float32(ADDS), np.float32(TAKES))
+    tint = np.where(shares[..., None] > 0, ADDS, TAKES).astype(np.float32)
     canvas = np.repeat(grey[..., None] * 0.4, 3, axis=2)  # what lies outside the region stays dim
     inside = np.s_[top : top + height, left : left + width]
     canvas[inside] = grey[inside][..., None] * (1 - opacity) + tint * opacity

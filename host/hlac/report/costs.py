@@ -11,22 +11,22 @@ from hlac.targets import CORES, open_target
 from hlac_spec.errors import HlacError
 
 
-def instructions(model: bytes, frame: Frame, core: str) -> int:
+def _instructions(model: bytes, frame: Frame, core: str) -> int:
     with open_target(core) as target:
         return int(target.run(model, frame, count_instructions=True)["instructions"])
 
 
-def _misfit(model: bytes, board: Board) -> str:
+def _misfit(model: bytes, board: Board) -> bool:
     try:
         camera_settings(model, board)
-    except HlacError as error:
-        return str(error).splitlines()[0]
-    return ""
+    except HlacError:
+        return True
+    return False
 
 
 def board_costs(model: bytes, frame: Frame, progress: Progress) -> list[dict[str, Any]]:
     """A row for each board whose clock is known. Viper's instructions are not counted."""
-    counts = {core: instructions(model, frame, core) for core in progress(CORES, "Emulating")}
+    counts = {core: _instructions(model, frame, core) for core in progress(CORES, "Emulating")}
     rows = []
     for board in all_boards():
         if board.clock_mhz:

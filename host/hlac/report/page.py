@@ -75,6 +75,8 @@ def render(
 
     typical, classify = _typical(scored), scored.task == "classify"
     worst, sample = scored.worst()[:_SHOWN], frame(typical)
+    # Right answers fill what is left of the first row.
+    shown = list(dict.fromkeys([*worst, typical, *range(len(dataset.files))]))[: max(3, len(worst))]
     outputs = () if classify else range(len(scored.names))
     context = {
         "title": title,
@@ -90,7 +92,7 @@ def render(
         "flawless": not worst,
         "worst": [
             {**case(index), "overlay": _overlay(model, frame(index), scored, index)}
-            for index in progress(worst or [typical], "Drawing")
+            for index in progress(shown, "Drawing")
         ],
         "suspects": [case(index) for index in scored.suspects()[:_LISTED]],
         "sample": {"file": dataset.files[typical], "width": sample.width, "height": sample.height},

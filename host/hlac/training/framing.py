@@ -47,7 +47,7 @@ def camera_size(board: Board, widest: int) -> Sequence[int] | None:
     """The board's frame size of this width if it has one, else its default unless that is wider."""
     same = [size for size in board.sizes if size[0] == widest]
     narrower = [size for size in board.sizes if size[0] < widest]
-    return next(iter([*same, *narrower, *sorted(board.sizes)]), None)
+    return next(iter([*same, *narrower, *sorted(board.sizes, key=tuple)]), None)
 
 
 def frame_width(board: str | None, widest: int) -> int:
