@@ -72,7 +72,7 @@ class Installed:
             self._reader = hlac_device.load(self._model, width, camera.height, fmt, stride)
 
     def read(self) -> "Any":
-        """The next frame's result; None for a first frame that only served to set the levels."""
+        """The next frame's result; None if rows come only once and it had to be seen twice."""
         camera = self.camera or self.open()
         if not self._is_conveyor:
             return camera.read(self._reader)
@@ -113,6 +113,8 @@ def results(folder: str, echo: bool = False) -> "Iterator[Any]":
                     last = time.ticks_us()
                 result = installed.read()
                 failures = 0
+                if echo and result is None:
+                    _say(frame, {"waiting": True})
             except Exception as error:  # drivers raise all sorts
                 result = None
                 failures += 1

@@ -16,7 +16,7 @@ def send_picture(camera: "Camera") -> None:
     length = formats.row_bytes(camera.format, camera.width)
 
     def send(buffer: "Any", rows: int, offset: int) -> None:
-        view = memoryview(buffer)
+        view: "Any" = memoryview(buffer)
         for start in range(offset, offset + rows * camera.stride, camera.stride):
             print(b2a_base64(view[start : start + length]).decode(), end="")
 

@@ -1,1 +1,1 @@
-"""Programs that the host sends to a board as source text. None is imported as a module."""
+"""Programs that the host sends to a board as source text."""

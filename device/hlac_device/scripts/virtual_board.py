@@ -8,6 +8,7 @@ import os
 import sys
 
 import machine
+import micropython
 import vfs
 
 TYPE_CHECKING = False
@@ -19,7 +20,7 @@ _SECTOR = 512
 _COUNT, _SIZE, _ERASE = 4, 5, 6  # a block device's requests
 
 settings = json.loads(os.getenv("HLAC_BOARD") or "")
-computer = vfs.VfsPosix()
+computer = vfs.VfsPosix()  # type: ignore[abstract]
 wire = computer.open(settings["wire"], "r+b")
 
 
@@ -90,6 +91,17 @@ class Machine:
         tell("reset")
 
 
+class Micropython:
+    def __getattr__(self, name: str) -> object:
+        return getattr(micropython, name)
+
+    def kbd_intr(self, character: int) -> None:
+        # The unix port's `print` and `sys.stdout.buffer` look alike from outside. A program that
+        # turns Ctrl-C off, as `mpremote mount` does, is taken to send bytes that must not change.
+        tell("text" if character >= 0 else "binary")
+        micropython.kbd_intr(character)
+
+
 def mount_flash() -> None:
     flash = Flash()
     if settings["format"]:
@@ -99,24 +111,26 @@ def mount_flash() -> None:
     os.chdir("/")
 
 
-def run_file(name: str) -> None:
+def run_file(name: str, names: "dict[str, Any]") -> None:
     try:
         with open(name) as file:
             program = compile(file.read(), name, "exec")
     except OSError:
         return
-    exec(program, globals())
+    exec(program, names)
 
 
-def boot() -> None:
+def boot(names: "dict[str, Any]") -> None:
+    """`names` are the REPL's globals, which boot.py and main.py share."""
     mount_flash()
     vfs.mount(Sensor(), "/sensor")
     sys.path[:] = ["", ".frozen", "/lib"]
     sys.modules["machine"] = Machine()  # type: ignore[assignment]
+    sys.modules["micropython"] = Micropython()  # type: ignore[assignment]
     tell("booted")
     try:
-        run_file("boot.py")
+        run_file("boot.py", names)
         if settings["run_main"]:
-            run_file("main.py")
+            run_file("main.py", names)
     except SystemExit:
         tell("soft reset")

@@ -26,7 +26,3 @@ def frame_size(
     ):
         raise click.BadParameter(f"{text!r} is not a width and height such as 320x240")
     return int(sides[1]), int(sides[2])
-
-
-def say(message: str) -> None:
-    click.echo(message, err=True)

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import click
 
-from hlac.cli.board_options import board_option, frame_size, port_option, say
+from hlac.cli.board_options import board_option, frame_size, port_option
+from hlac.cli.output import say
 
 
 @click.command("capture")
@@ -75,7 +76,7 @@ def command(
             with suppress(KeyboardInterrupt):
                 Viewfinder(session).run()
         else:
-            session.follow(sys.stdin)
+            session.follow(click.open_file("-", errors="surrogateescape"))
     say(f"Added {session.added}; {folder} now has {album.pictures} labelled pictures.")
     if album.pictures:
         say(f"Next: hlac train {folder} -o model.hlac")

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import click
 
-from hlac.cli.board_options import frame_size, say
+from hlac.cli.board_options import frame_size
+from hlac.cli.output import say
 
 
 @click.command("emulate")

@@ -4,7 +4,8 @@ from contextlib import closing
 
 import click
 
-from hlac.cli.board_options import board_option, port_option, say
+from hlac.cli.board_options import board_option, port_option
+from hlac.cli.output import say
 
 
 @click.command("flash")

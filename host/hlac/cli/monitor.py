@@ -9,7 +9,8 @@ from pathlib import Path
 
 import click
 
-from hlac.cli.board_options import port_option, say
+from hlac.cli.board_options import port_option
+from hlac.cli.output import say
 
 
 @click.command("monitor")

@@ -30,6 +30,8 @@ class BoardError(HlacError):
         self.kind, _, self.detail = lines[-1].partition(": ")
         is_ours = self.kind in _OUR_ERRORS
         message = self.detail if is_ours else f"the board failed with {lines[-1]}"
+        if self.kind == "ImportError":
+            message += ": check its firmware against `hlac boards`, and --board if you gave it"
         if self.kind == "MemoryError":
             message = (
                 "the board has too little RAM for this: use a smaller frame size, "

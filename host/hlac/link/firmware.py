@@ -18,9 +18,9 @@ _QUESTION = "i.name, tuple(i.version[:3]), getattr(i, '_mpy', 0)"
 # as bytecode, so the test is whether the board can compile some.
 _THUMB = "@micropython.asm_thumb\ndef probe(r0):\n ldr(r0, [r0, 0])"
 _RV32 = "@micropython.asm_rv32\ndef probe(a0):\n addi(a0, a0, 1)"
-# A Cortex-M3 calls itself armv7em too, and a Cortex-M33 may be built without DSP instructions.
-# ID_ISAR3 has 3 in its SIMD field if they are there.
-_HAS_DSP = "probe(0xE000ED6C) >> 4 & 15 >= 3"
+# A Cortex-M3 calls itself armv7em too. CPUID names the M4 and M7, which always have the DSP
+# instructions; on later cores they are optional, and the SIMD field of ID_ISAR3 is 3 if present.
+_HAS_DSP = "probe(0xE000ED00) >> 4 & 0xFFF in (0xC24, 0xC27) or probe(0xE000ED6C) >> 4 & 15 >= 3"
 
 
 class Firmware(NamedTuple):

@@ -48,14 +48,15 @@ def suitable_formats(model: bytes, board: Board) -> list[str]:
 
 
 def _trained_width(design: Design, recorded: Settings) -> int:
-    size = recorded.get("size")
-    return int(min(size[0], design.max_width)) if isinstance(size, list) else design.max_width
+    match recorded.get("size"):
+        case [int(width), _]:
+            return min(width, design.max_width)
+    return design.max_width
 
 
-def _way_out(board: Board) -> str:
-    capture = "take new pictures with `hlac capture`"
-    train = f"`hlac train DATA --board {board.name}`"
-    return f"Train for this camera with {train}, or {capture}."
+def _way_out(board: Board, options: str = "") -> str:
+    train = f"`hlac train DATA --board {board.name}{options}`"
+    return f"Train for this camera with {train}, or take new pictures with `hlac capture`."
 
 
 def _size(model: bytes, board: Board, sizes: Sequence[Sequence[int]]) -> Sequence[int]:
@@ -73,9 +74,13 @@ def _size(model: bytes, board: Board, sizes: Sequence[Sequence[int]]) -> Sequenc
             return size
     needed = f"{width}x{design.height} frames" if design.height else f"frames {width} pixels wide"
     offered = " or ".join(f"{columns}x{rows}" for columns, rows in sizes)
-    raise HlacError(
-        f"the model needs {needed}, but this camera gives {offered}.\n{_way_out(board)}"
-    )
+    way_out = _way_out(board)
+    if not board.sizes:  # so training cannot know the size
+        way_out = (
+            f"Take pictures with `hlac capture`, or resize yours to {offered}; "
+            f"then `hlac train DATA --board {board.name}`."
+        )
+    raise HlacError(f"the model needs {needed}, but this camera gives {offered}.\n{way_out}")
 
 
 def camera_settings(model: bytes, board: Board, found: Settings | None = None) -> Settings:
@@ -90,7 +95,8 @@ def camera_settings(model: bytes, board: Board, found: Settings | None = None) -
     if not usable:
         needs = "colour" if is_plate or Model(model).needs_colour() else "shades of grey"
         gives = found["format"] if found else " or ".join(board.formats)
-        way_out = "Use a board with a colour camera." if is_plate else _way_out(board)
+        options = f" --format {gives}" if found else ""
+        way_out = "Use a board with a colour camera." if is_plate else _way_out(board, options)
         raise HlacError(f"the model needs {needs}, but this camera gives {gives}.\n{way_out}")
     settings = locked_settings(captured_with(model), board)
     if sizes := [found["size"]] if found else board.sizes:

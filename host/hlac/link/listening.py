@@ -7,7 +7,7 @@ from typing import Any
 
 import serial
 
-from hlac.link.ports import NoBoardError, find_port, open_port
+from hlac.link.ports import NoBoardError, find_port, open_port, virtual_ports
 from hlac_spec.errors import HlacError
 
 Report = dict[str, Any]
@@ -32,7 +32,7 @@ def parse(line: bytes) -> Report | None:
         return None
     if not isinstance(report.get("outputs", {}), dict) or not isinstance(report.get("us", 0), int):
         return None
-    return report if report.keys() & {"outputs", "label", "figure", "error"} else None
+    return report if report.keys() & {"outputs", "label", "figure", "error", "waiting"} else None
 
 
 def _reports(port: serial.Serial, say: Callable[[str], None]) -> Iterator[Report]:
@@ -81,9 +81,11 @@ def _first_open(name: str | None) -> serial.Serial:
             time.sleep(_LOOK_S)
 
 
-def _open_again(name: str | None) -> serial.Serial:
+def _open_again(name: str | None, is_virtual: bool) -> serial.Serial:
     while True:
         time.sleep(_LOOK_S)
+        if is_virtual and name not in virtual_ports():
+            continue  # the next terminal that is opened may be given a virtual board's old name
         try:
             return open_port(name or find_port(), _LOOK_S)
         except HlacError:
@@ -93,6 +95,7 @@ def _open_again(name: str | None) -> serial.Serial:
 def listen(name: str | None, say: Callable[[str], None]) -> Generator[Report, None, None]:
     """Reports for ever, from the board on the port `name`, or else from the only one there is."""
     port = _first_open(name)
+    is_virtual = name in virtual_ports()
     while True:
         say(f"Listening to {port.port}")
         with port:
@@ -100,4 +103,4 @@ def listen(name: str | None, say: Callable[[str], None]) -> Generator[Report, No
                 yield from _reports(port, say)
             except OSError:
                 say("The board has gone; waiting for it to come back")
-        port = _open_again(name)
+        port = _open_again(name, is_virtual)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from hlac.link.listening import Report
+from hlac.wording import printable
 from hlac_spec.errors import HlacError
 
 #: A row for each value, so that the columns hold when the board is given another model.
@@ -32,12 +33,14 @@ def stamped(report: Report) -> Report:
 
 
 def _values(record: Report) -> list[tuple[str, Any]]:
-    named = [(key, record[key]) for key in ("label", "figure", "error") if key in record]
-    return named or sorted(record["outputs"].items())
+    named: list[tuple[str, Any]] = [
+        (key, record[key]) for key in ("label", "figure", "error") if key in record
+    ]
+    return named or sorted(record.get("outputs", {}).items())
 
 
 def _flags(record: Report) -> list[str]:
-    flags = ["unfamiliar"] * bool(record.get("unfamiliar"))
+    flags = [flag for flag in ("unfamiliar", "waiting") if record.get(flag)]
     return flags + [f"gaps: {record.get('gaps')}"] * bool(record.get("gaps"))
 
 
@@ -50,8 +53,7 @@ def describe(record: Report) -> str:
     parts = [f"frame {record['frame']}", *(_worded(*named) for named in _values(record))]
     parts += [f"in {record.get('rows')} rows"] * ("rows" in record)
     parts += [f"{record.get('fps', 0):.1f} fps"] * ("fps" in record)
-    line = "  ".join(parts + _flags(record))
-    return "".join(letter if letter.isprintable() else " " for letter in line)
+    return printable("  ".join(parts + _flags(record)))
 
 
 def _csv_line(cells: Iterable[object]) -> str:

@@ -41,16 +41,18 @@ def announced(port: str) -> Iterator[None]:
             entry.unlink(missing_ok=True)
 
 
-def _virtual_ports() -> Iterator[str]:
+def virtual_ports() -> Iterator[str]:
     for entry in _register().glob("*"):
         import fcntl
 
         try:
             with entry.open() as file:
                 port = file.read()
-                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+                if port:  # else it is about to be locked
+                    fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+                    entry.unlink()  # its board was killed
         except BlockingIOError:
-            yield from filter(None, [port])
+            yield port
         except FileNotFoundError:
             pass  # it has just stopped
 
@@ -63,7 +65,7 @@ def find_port() -> str:
     known = {usb_id for board in all_boards() for usb_id in board.usb_ids()}
     usb = [port for port in sorted(comports()) if port.vid is not None]
     boards = [p.device for p in usb if (p.vid, p.pid) in known or p.vid == _MICROPYTHON_VENDOR]
-    boards += sorted(_virtual_ports())
+    boards += sorted(virtual_ports())
     if len(boards) > 1:
         raise HlacError(f"found {len(boards)} boards, {', '.join(boards)}: choose one with --port")
     if not boards and usb:

@@ -1,17 +1,19 @@
 """Proving a slot on the board itself, before the board is made to depend on it."""
 
-from contextlib import closing, suppress
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
+from PIL import Image as Pillow
+from PIL import ImageDraw
 
 from hlac.export.bundle import compile_module
-from hlac.frames import Frame, to_frame
+from hlac.frames import Frame, Image, to_frame
 from hlac.link import device_source, reading
 from hlac.link.connection import BoardError, Connection
 from hlac.link.fitting import Settings
 from hlac.scenes import trays
-from hlac.targets.host import HostTarget
+from hlac.targets.host import HostTarget, program_of
 from hlac_spec import formats
 from hlac_spec.errors import HlacError
 
@@ -43,28 +45,41 @@ def _enter(connection: Connection, slot: str, modules: dict[str, bytes]) -> None
     )
 
 
-def self_test(connection: Connection, slot: str, arch: str, model: bytes, camera: Settings) -> int:
-    """Check that the board's every count equals the host's, on noise and on a tray of objects.
+def drawn_plate() -> Image:
+    """A red 7 in a disc of green dots."""
+    picture = Pillow.new("RGB", (128, 128), "white")
+    pen = ImageDraw.Draw(picture)
+    pen.ellipse((3, 3, 124, 124), (130, 160, 90))
+    pen.line([(44, 33), (84, 33), (59, 97)], (215, 115, 75), 12, "curve")
+    image = np.array(picture)
+    image[2::4] = image[:, 2::4] = 255
+    return image
 
-    Returns the microseconds that the tray took. Each frame is a strip repeated, to spare the cable.
-    """
-    source = device_source(reading.MODULE.replace(".", "/"))
-    _enter(connection, slot, {"hlac_remote.mpy": compile_module(source, "remote", arch)})
-    remote = reading.RemoteModel(connection, "hlac_remote")
+
+def _test_frames(model: bytes, camera: Settings) -> list[tuple[Frame, int]]:
+    """Frames, the most lifelike last. To spare the cable, those with a height are strips of it."""
     (width, height), fmt = camera["size"], formats.NAMES.index(camera["format"])
+    if program_of(model) == "plate":
+        return [(to_frame(drawn_plate(), fmt), 0)]
     rows = max(1, min(height, _STRIP_BYTES // formats.row_bytes(fmt, width)))
     noise = np.random.default_rng(0).integers(0, 256, (min(rows, 5), width, 3), np.uint8)
     tray = np.tile(trays(1, 1, colour=True)[0].image[50:], (1, -(-width // 160), 1))
-    for image in noise, tray[:rows, :width]:
-        strip = to_frame(image, fmt)
-        whole = Frame(np.resize(strip.rows, (height, strip.stride)), fmt, width)
-        report, microseconds = remote.read(model, strip, height)
-        with closing(HostTarget()) as host:
-            if report != host.run(model, whole):
-                raise HlacError(
-                    "the self-test failed: the board's results differ from this computer's, so "
-                    "it keeps what it had.\nTry `--kernel viper`, and please report this."
-                )
+    return [(to_frame(image, fmt), height) for image in (noise, tray[:rows, :width])]
+
+
+def self_test(connection: Connection, slot: str, arch: str, model: bytes, camera: Settings) -> int:
+    """Check that the board's full report equals the host's. Returns a frame's microseconds."""
+    source = device_source(reading.MODULE.replace(".", "/"))
+    _enter(connection, slot, {"hlac_remote.mpy": compile_module(source, "remote", arch)})
+    remote = reading.RemoteModel(connection, "hlac_remote")
+    for frame, height in _test_frames(model, camera):
+        whole = frame._replace(rows=np.resize(frame.rows, (height or frame.height, frame.stride)))
+        report, microseconds = remote.read(model, frame, height)
+        if report != HostTarget().run(model, whole):
+            raise HlacError(
+                "the self-test failed: the board's results differ from this computer's, so "
+                "it keeps what it had.\nTry `--kernel viper`, and please report this."
+            )
     return microseconds
 
 

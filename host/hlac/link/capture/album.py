@@ -22,10 +22,11 @@ from hlac.frames import Image
 from hlac.link.capture.answers import Answer, Question
 from hlac.link.capture.label_table import with_row
 from hlac.link.fitting import Settings
+from hlac_spec import formats
 from hlac_spec.errors import HlacError
 
 _LABEL_FILES = ".csv", ".tsv", ".json", ".xml", ".yaml", ".xlsx"
-_ELSEWHERE = "capture into a new folder"
+ELSEWHERE = "capture into a new folder"
 
 
 def png(image: Image) -> bytes:
@@ -62,10 +63,10 @@ class Album:
         table = source.at_root("labels.csv", "labels.tsv")
         others = [p for p in source.with_suffix(*_LABEL_FILES) if p not in (table, path)]
         if source.at_root("dots.csv", "dots.tsv"):
-            raise HlacError(f"{self.folder} has dots, which new pictures would lack: {_ELSEWHERE}")
+            raise HlacError(f"{self.folder} has dots, which new pictures would lack: {ELSEWHERE}")
         if not table and (others or (images and not self.camera and not has_class_folders(source))):
             raise HlacError(
-                f"{self.folder} holds pictures or labels but no labels.csv: {_ELSEWHERE}"
+                f"{self.folder} holds pictures or labels but no labels.csv: {ELSEWHERE}"
             )
         if not table and not has_class_folders(source):
             return
@@ -87,17 +88,18 @@ class Album:
             camera = read_json(path)
         except HlacError as error:
             raise HlacError(f"{path}: {error}") from error
-        if not isinstance(camera, dict) or not camera.keys() >= {"family", "format", "size"}:
-            raise HlacError(f"{path} is not as `hlac capture` wrote it: {_ELSEWHERE}")
-        return camera
+        match camera:
+            case {"family": str(), "format": name, "size": [int(), int()]} if name in formats.NAMES:
+                return dict(camera)
+        raise HlacError(f"{path} is not as `hlac capture` wrote it: {ELSEWHERE}")
 
     def _follow(self, labels: Labels, table: Table | None, asked: Question | None) -> None:
         if table is None and labels.task != CLASSIFY:
-            raise HlacError(f"{self.folder} has a sub-folder for each class: {_ELSEWHERE}")
+            raise HlacError(f"{self.folder} has a sub-folder for each class: {ELSEWHERE}")
         names = [h for h in table.headings if h in labels.names] if table else []
         if asked and sorted(map(fold, asked.names)) != sorted(map(fold, names)):
             had = Question(labels.task, names)
-            raise HlacError(f"{self.folder} is labelled with {had}, not {asked}: {_ELSEWHERE}")
+            raise HlacError(f"{self.folder} is labelled with {had}, not {asked}: {ELSEWHERE}")
         self.question = asked or Question(labels.task, names)
 
     def understand(self, text: str) -> tuple[Question, Answer]:

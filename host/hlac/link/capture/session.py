@@ -7,14 +7,13 @@ from hlac.atomic import write_file
 from hlac.boards import Board
 from hlac.frames import Image, to_image
 from hlac.link.camera import RemoteCamera
-from hlac.link.capture.album import Album, png
+from hlac.link.capture.album import ELSEWHERE, Album, png
 from hlac.link.capture.preview import faults
 from hlac.link.connection import BoardError
 from hlac.link.fitting import Settings, is_colour
 from hlac_spec.errors import HlacError
 
 _ATTEMPTS = 5
-_ELSEWHERE = "capture into a new folder"
 
 
 class Session:
@@ -44,7 +43,7 @@ class Session:
                 self._camera.open(album.camera)
                 self.say(f"Using the exposure of the earlier pictures, at {had}")
                 return
-            raise HlacError(f"{album.folder} was captured with {had}: {_ELSEWHERE}")
+            raise HlacError(f"{album.folder} was captured with {had}: {ELSEWHERE}")
         if not choices:
             raise HlacError(f"this board's {board.camera} has no colour: leave out --colour")
         if not size and album.size and list(album.size) in board.sizes:
@@ -53,7 +52,7 @@ class Session:
         gives = tuple(self._camera.settings["size"])
         if album.size and album.size != gives:
             sizes = "are {}x{}, but the camera gives {}x{}".format(*album.size, *gives)
-            raise HlacError(f"the pictures in {album.folder} {sizes}: {_ELSEWHERE}")
+            raise HlacError(f"the pictures in {album.folder} {sizes}: {ELSEWHERE}")
 
     def expose_again(self) -> None:
         if self.album.camera:

@@ -47,7 +47,7 @@ class VirtualBoard:
         self._sensor, self._hardware = sensor, hardware
         with ExitStack() as parts:
             self._folder = Path(parts.enter_context(tempfile.TemporaryDirectory(prefix="hlac-")))
-            (self._folder / "firmware.py").write_text(script("virtual_board") + "boot()\n")
+            (self._folder / "firmware.py").write_text(script("virtual_board"))
             self._flash = (hardware.flash or self._folder / "flash").absolute()
             is_blank = self._claim_flash(parts)
             self._open_port(parts, link)
@@ -107,7 +107,7 @@ class VirtualBoard:
         self._chip = Chip(self._folder / "firmware.py", hardware.heap_bytes, settings)
         self._is_raw = not run_main
         self._to_chip = bytearray(_CTRL_A if self._is_raw else b"")
-        self._tail = b""
+        self._tail, self._is_text = b"", True
         if not (booted := self._chip.request()):
             self._chip.console.setblocking(True)
             cause = self._chip.console.recv(_BLOCK).decode(errors="replace").strip()
@@ -124,7 +124,7 @@ class VirtualBoard:
     def _hear_chip(self) -> None:
         """Take its output, giving it a board's line endings."""
         try:
-            output = self._chip.console.recv(1 << 16)
+            output = self._chip.console.recv(1 << 20)
         except (BlockingIOError, ConnectionError):
             return
         seen = self._tail + output
@@ -132,7 +132,7 @@ class VirtualBoard:
             self._is_raw = bool(banner[1])
         cooked = output.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n")
         is_split = self._tail.endswith(b"\r") and output.startswith(b"\n")
-        self._to_port += cooked[is_split:]
+        self._to_port += cooked[is_split:] if self._is_text else output
         self._tail = seen[-32:]
 
     def _hear_port(self) -> None:
@@ -148,12 +148,16 @@ class VirtualBoard:
     def _answer_firmware(self) -> None:
         line = self._chip.request()
         request, *arguments = json.loads(line)[1:] if line else ["soft reset"]
-        if request != "expose":
+        if request.endswith("reset"):
             self._reset(is_soft=request == "soft reset")
             return
-        exposed = self._folder / "exposed"
-        exposed.unlink(missing_ok=True)  # the chip may still have the last one open
-        exposed.write_bytes(self._sensor.contents(*arguments))
+        if request == "expose":
+            exposed = self._folder / "exposed"
+            exposed.unlink(missing_ok=True)  # the chip may still have the last one open
+            exposed.write_bytes(self._sensor.contents(*arguments))
+        else:
+            self._hear_chip()
+            self._is_text = request == "text"
         self._chip.grant(line)
 
     def _step(self) -> None:

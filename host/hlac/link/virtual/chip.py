@@ -25,12 +25,13 @@ class Chip:
             "HLAC_FRAMES": "/sensor",
             "HLAC_BOARD": json.dumps(settings | {"wire": far_wire.fileno()}),
         }
+        boot = f"__import__({firmware.stem!r}).boot(globals())"
         with far_console, far_wire:
             self._process = subprocess.Popen(
-                [find_micropython(), "-X", f"heapsize={heap_bytes}", "-i", firmware],
-                stdin=far_console,
-                stdout=far_console,
-                stderr=far_console,
+                [find_micropython(), "-X", f"heapsize={heap_bytes}", "-i", "-c", boot],
+                stdin=far_console.fileno(),
+                stdout=far_console.fileno(),
+                stderr=subprocess.STDOUT,
                 pass_fds=[far_wire.fileno()],
                 cwd=firmware.parent,
                 env=environment,
