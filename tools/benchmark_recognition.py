@@ -21,7 +21,7 @@ from hlac.progress import silent
 from hlac.targets.cores import CoreTarget
 from hlac.training.recognition.plain import fit_plain
 from hlac.training.recognition.searched import fit_searched
-from hlac.training.recognition.styles import COUNTS, LOGARITHMS
+from hlac.training.recognition.styles import kernel_features
 from hlac_spec.design import encode
 
 Labelled = tuple[Sequence[Image], np.ndarray]
@@ -56,7 +56,7 @@ def _floating_point_labels(train: Labelled, images: Sequence[Image], paper: bool
     fitted = fit_plain(*task, None) if paper else fit_searched(*task, None, None, silent)
     counter = Counter(fitted.design.planes, fitted.design.meters)
     counts = np.array([counter.counts(to_frame(image)) for image in images])
-    features = (LOGARITHMS if fitted.design.flags else COUNTS).features(counts)
+    features = kernel_features(counts, bool(fitted.design.flags))
     return np.asarray(names[fitted.discriminant.classify(features.reshape(len(images), -1))])
 
 

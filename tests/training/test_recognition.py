@@ -14,7 +14,7 @@ from hlac.progress import silent
 from hlac.targets import open_target
 from hlac.training.recognition.plain import fit_plain
 from hlac.training.recognition.searched import fit_searched
-from hlac.training.recognition.styles import COUNTS, LOGARITHMS
+from hlac.training.recognition.styles import kernel_features
 from hlac.training.recognition.tables import integer_design
 from hlac_spec.design import encode
 from paper_images.characters import characters
@@ -116,10 +116,10 @@ def test_the_integer_model_decides_as_the_floating_point_one(kind, paper):
         images, labels, fresh = large[:36], np.arange(36) // 3 % 4, large
     task = [to_frame(image) for image in images], labels, [str(k) for k in np.unique(labels)]
     fitted = fit_plain(*task, None) if paper else fit_searched(*task, None, None, silent)
-    model = hlac.Model(encode(integer_design(fitted, np.ones(labels.max() + 1))))
+    model = hlac.Model(encode(integer_design(fitted)))
     counter = Counter(fitted.design.planes, fitted.design.meters)
     counts = np.array([counter.counts(to_frame(image)) for image in fresh])
-    features = (LOGARITHMS if fitted.design.flags else COUNTS).features(counts)
+    features = kernel_features(counts, bool(fitted.design.flags))
     assert (
         error(model, fresh, fitted.discriminant.classify(features.reshape(len(fresh), -1))) <= 0.005
     )

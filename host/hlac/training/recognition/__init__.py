@@ -54,6 +54,5 @@ def train_classifier(
         fitted = fit_searched(frames, truth, names, budget, dimensions, progress)
     if not (fitted.discriminant.means**2 > 1e-9).any():
         raise HlacError("nothing tells the classes apart: their images look the same")
-    reaches = validation.reaches(fitted.held_out, truth, fitted.discriminant.axes.shape[1])
-    verdict = validation.verdict(fitted.held_out.argmin(axis=1), truth, names, fitted.instructions)
-    return add_guards(integer_design(fitted, reaches), frames), verdict
+    verdict = validation.verdict(fitted.held_out, truth, names, fitted.instructions)
+    return add_guards(integer_design(fitted), frames), verdict

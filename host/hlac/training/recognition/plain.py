@@ -26,4 +26,5 @@ def fit_plain(
         held_out[out] = analyse(features[~out], labels[~out]).first(axes).distances(features[out])
     fit = analyse(features, labels).first(axes)
     decision = decision_cost(1, fit.axes.shape[1], len(names), pixels.mean())
-    return Recogniser(design, fit, features, held_out, scan + decision)
+    reaches = validation.reaches(held_out, labels, axes)
+    return Recogniser(design, fit, features, held_out.argmin(axis=1), reaches, scan + decision)

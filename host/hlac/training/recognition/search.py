@@ -10,17 +10,16 @@ from hlac.training.recognition.budget import Budget
 from hlac.training.recognition.candidates import view_of
 from hlac.training.recognition.discriminant import Floats, Labels
 from hlac.training.recognition.separation import Separation
-from hlac.training.recognition.styles import COUNTS, LOGARITHMS, Counts, Style
+from hlac.training.recognition.styles import STYLES, UPRIGHT, Counts, Style
 from hlac_spec.errors import HlacError
 from hlac_spec.planes import Plane
 
 MOST_PLANES = 16
 _LEAST_GAIN = 0.01  # share of the loss that another plane must remove
+_PLACE = 0.2  # what one of the model's places for a plane is worth, as a share of the budget
 _NEGLIGIBLE_LOSS = 0.001
 _RETRIED, _PRICED = 32, 12  # candidates at each step
 _BATCH_VALUES = 200_000  # small enough to stay in the processor's cache
-_TRIAL_PLANES = 2  # with which the styles are compared
-_CLEARLY = 0.85  # plain counts follow the size of an object, so they must beat logarithms by this
 
 
 class Choice(NamedTuple):
@@ -48,7 +47,8 @@ class _Greedy:
         self.choice = Choice(style, [])
         self.first_losses = self._losses(np.arange(len(pool.planes)))
         self.loss = max(np.median(self.first_losses), 2 * self.first_losses.min())
-        self._worth = np.log(self.loss / self.first_losses)
+        self._gains = np.log(self.loss / self.first_losses)
+        self._prices = np.array([budget.cost([plane]) for plane in pool.planes])
 
     def _losses(self, indices: NDArray[np.intp]) -> Floats:
         counts, labels = self._pool.counts, self._labels
@@ -57,33 +57,37 @@ class _Greedy:
         blocks = (self.choice.style.blocks(counts[part], labels) for part in parts)
         return np.concatenate([*map(self._separation.losses, blocks)]) + _NEGLIGIBLE_LOSS
 
+    def _best_first(self, indices: NDArray[np.intp]) -> NDArray[np.intp]:
+        worth = self._gains[indices] / (_PLACE + self._prices[indices] / self._budget.limit)
+        return indices[np.argsort(-worth, kind="stable")]
+
     def _step(self) -> bool:
+        """Add a plane, or rule some out. False if there is nothing left worth trying."""
         chosen, budget = self.choice.planes, self._budget
-        spent = budget.cost(chosen) if chosen else 0
-        order = np.argsort(-self._worth, kind="stable")[: np.isfinite(self._worth).sum()]
-        # What a plane is worth alone says little of what it adds, so the second step tries all.
-        tried = order if len(chosen) < 2 else order[:_RETRIED]
+        # What a plane gains alone says little of what it adds, so the second step tries all.
+        tried = np.flatnonzero(self._gains > (_LEAST_GAIN if len(chosen) > 1 else -np.inf))
         if not len(tried):
             return False
-        losses = self._losses(tried) if chosen else self.first_losses[tried]
-        gains = np.log(self.loss / losses)
-        self._worth[tried] = gains
-        offers: list[tuple[float, int]] = []
-        for k in np.argsort(-gains, kind="stable").tolist():
-            if len(offers) == _PRICED or (chosen and gains[k] < _LEAST_GAIN):
-                break
-            cost = budget.cost([*chosen, self._pool.planes[tried[k]]])
-            if cost > budget.limit:
-                self._worth[tried[k]] = -np.inf
+        if chosen:
+            tried = self._best_first(tried)[: _RETRIED if len(chosen) > 1 else None]
+            self._gains[tried] = np.log(self.loss / self._losses(tried))
+            tried = tried[self._gains[tried] > _LEAST_GAIN]
+        spent, offers = budget.cost(chosen) if chosen else 0, []
+        for index in self._best_first(tried).tolist():
+            self._prices[index] = budget.cost([*chosen, self._pool.planes[index]]) - spent
+            if spent + self._prices[index] > budget.limit:
+                self._gains[index] = -np.inf
             else:
-                offers.append((gains[k] / (0.25 + (cost - spent) / budget.limit), k))
+                offers.append(index)
+            if len(offers) == _PRICED:
+                break
         if not offers:
-            return bool(self._worth.max() >= _LEAST_GAIN)
-        best = max(offers, key=lambda offer: offer[0])[1]
-        index, self.loss = tried[best], losses[best]
-        self._separation.add(self.choice.style.blocks(self._pool.counts[[index]], self._labels)[0])
-        self._worth[index] = -np.inf
-        chosen.append(self._pool.planes[index])
+            return len(chosen) > 1
+        best = int(self._best_first(np.array(offers))[0])
+        self.loss /= np.exp(self._gains[best])
+        self._separation.add(self.choice.style.blocks(self._pool.counts[[best]], self._labels)[0])
+        self._gains[best] = -np.inf
+        chosen.append(self._pool.planes[best])
         return True
 
     def grow(self, planes: int) -> "_Greedy":
@@ -105,15 +109,12 @@ def affordable(planes: Sequence[Plane], budget: Budget) -> list[Plane]:
 
 def choose_views(probes: Pool, labels: Labels, budget: Budget) -> list[Plane]:
     """The views that do best alone, and those that best make up for each other."""
-    greedy = _Greedy(probes, labels, LOGARITHMS, budget).grow(4)
+    greedy = _Greedy(probes, labels, UPRIGHT, budget).grow(4)
     alone = [probes.planes[k] for k in np.argsort(greedy.first_losses, kind="stable")]
     best = list(dict.fromkeys(map(view_of, alone)))[:2]
     return list(dict.fromkeys([*best, *map(view_of, greedy.choice.planes)]))
 
 
-def choose_planes(pool: Pool, labels: Labels, budget: Budget) -> Choice:
-    logarithms, counts = (
-        _Greedy(pool, labels, style, budget).grow(_TRIAL_PLANES) for style in (LOGARITHMS, COUNTS)
-    )
-    winner = counts if counts.loss < _CLEARLY * logarithms.loss else logarithms
-    return winner.grow(MOST_PLANES).choice
+def choose_planes(pool: Pool, labels: Labels, budget: Budget) -> list[Choice]:
+    """For each of `STYLES`, the planes that keep the classes furthest apart within the budget."""
+    return [_Greedy(pool, labels, style, budget).grow(MOST_PLANES).choice for style in STYLES]

@@ -18,6 +18,8 @@ from hlac.training.recognition import candidates, validation
 from hlac.training.recognition.budget import Budget
 from hlac.training.recognition.discriminant import Discriminant, Floats, Labels
 from hlac.training.recognition.search import Choice, Pool, affordable, choose_planes, choose_views
+from hlac.training.recognition.separation import greatest_drift, loss_of
+from hlac.training.recognition.styles import kernel_features
 from hlac.training.recognition.tables import Recogniser
 from hlac_spec import model
 from hlac_spec.design import Design
@@ -57,8 +59,8 @@ def _choices(
     views: Sequence[Plane],
     budget: Budget,
     progress: Progress,
-) -> list[Choice]:
-    """The planes that each subset of the frames would choose. All are measured in two passes."""
+) -> list[list[Choice]]:
+    """What each subset of the frames would choose in each style. It takes two passes in all."""
     side = budget.pixels**0.5
 
     def within(pool: Pool, planes: Sequence[Plane], rows: Labels) -> tuple[Pool, Labels, Budget]:
@@ -97,7 +99,7 @@ def fit_searched(
     gains[sample] = _GAINS[validation.places_in_class(labels[sample]) % len(_GAINS)]
 
     folds = validation.folds(labels, _FOLDS)
-    *trials, final = choices = _choices(
+    *trials, finals = choices = _choices(
         Mapped(lambda index: exposed(frames[index], gains[index]), sample.tolist()),
         labels[sample],
         [*(np.flatnonzero(~out[sample]) for out in folds), np.arange(len(sample))],
@@ -107,21 +109,39 @@ def fit_searched(
     )
     pairs = zip(progress(frames, "Measuring"), gains, strict=True)
     twice = (seen for frame, gain in pairs for seen in (frame, exposed(frame, gain)))
-    pool = _measure(chain(*(choice.planes for choice in choices)), twice, budget)
+    pool = _measure(chain(*(choice.planes for choice in chain(*choices))), twice, budget)
 
     def fit(choice: Choice, rows: Labels) -> tuple[Discriminant, Floats]:
         """The analysis of these pictures at both exposures, and every picture's own features."""
-        features = choice.style.features(pool.of(choice.planes))
+        features = kernel_features(pool.of(choice.planes), choice.style.logarithmic)
         both, axes = np.concatenate([2 * rows, 2 * rows + 1]), budget.axes(len(choice.planes))
         analysis = choice.style.fit(features[:, both], labels[both // 2], axes)
         return analysis, np.hstack(list(features[:, ::2]))
 
-    held_out = np.zeros((count, len(names)))
-    for choice, out in zip(trials, folds, strict=True):
-        analysis, features = fit(choice, np.flatnonzero(~out))
-        held_out[out] = analysis.distances(features[out])
+    def held_out(fold_choices: Sequence[Choice]) -> tuple[Floats, Floats]:
+        """Each picture's distances to the classes; and each fold's loss."""
+        distances, losses = np.zeros((count, len(names))), []
+        for choice, out in zip(fold_choices, folds, strict=True):
+            analysis, features = fit(choice, np.flatnonzero(~out))
+            distances[out] = analysis.distances(features[out])
+            drift = greatest_drift(distances[out], analysis.means, labels[out])
+            losses.append(choice.style.handicap * loss_of(drift).sum())
+        return distances, np.array(losses)
+
+    distances, losses = map(np.array, zip(*map(held_out, zip(*trials, strict=True)), strict=True))
+    best = int(losses.sum(axis=1).argmin())
+    final = finals[best]
+    # Each fold is scored in the style that the other folds prefer.
+    styles = (losses.sum(axis=1, keepdims=True) - losses).argmin(axis=0)[folds.argmax(axis=0)]
+    guesses = distances.argmin(axis=2)[styles, np.arange(count)]
+    # The folds' own planes give honest distances, but of other models. The final planes flatter.
+    honest, alike = distances[best], held_out([final] * len(folds))[0]
+    axes = budget.axes(len(final.planes))
+    reaches = np.maximum(*(validation.reaches(d, labels, axes) for d in (honest, alike)))
     planes, meters = candidates.with_own_meters(final.planes, meters)
     flags = model.LOGARITHMIC if final.style.logarithmic else 0
     width = int(sizes[:, 0].max())
     design = Design(model.CLASSIFY, names, planes, (), width, 0, fmt, flags, meters)
-    return Recogniser(design, *fit(final, np.arange(count)), held_out, budget.cost(final.planes))
+    return Recogniser(
+        design, *fit(final, np.arange(count)), guesses, reaches, budget.cost(final.planes)
+    )

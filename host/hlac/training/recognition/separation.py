@@ -12,6 +12,20 @@ import numpy as np
 from hlac.training.recognition.discriminant import Floats, Labels, class_means
 
 
+def loss_of(drift: Floats) -> Floats:
+    """Near 0 for a picture that lands on its own class's mean; from 1/2 to 1 for a mistake."""
+    return drift**2 / (drift**2 + 0.25)
+
+
+def greatest_drift(distances: Floats, means: Floats, labels: Labels) -> Floats:
+    """For pictures at these squared distances from class `means` that were fitted without them."""
+    gaps = (means**2).sum(axis=1)[:, None] + (means**2).sum(axis=1) - 2 * means @ means.T
+    own = np.arange(len(labels)), labels
+    drift = 0.5 + (distances[own][:, None] - distances) / (2 * np.abs(gaps[labels]) + 1e-9)
+    drift[own] = 0
+    return np.asarray(drift.max(axis=1))
+
+
 class _Products(NamedTuple):
     """Inner products in the metric of the within-class scatter. They add up block by block."""
 
@@ -33,9 +47,9 @@ class Separation:
         self._products = _Products(np.zeros(1), np.zeros(1), np.zeros(1))
 
     def losses(self, blocks: Floats) -> Floats:
-        """The loss if each of (blocks, pictures, features) were added. A mistake costs 1/2 to 1."""
-        drift = self._drift(self._extended(self._whitened(blocks))) ** 2
-        return np.asarray(drift / (drift + 0.25) @ self._say)
+        """The loss if each of (blocks, pictures, features) were added."""
+        drift = self._drift(self._extended(self._whitened(blocks)))
+        return np.asarray(loss_of(drift) @ self._say)
 
     def add(self, block: Floats) -> None:
         white = self._whitened(block[None])

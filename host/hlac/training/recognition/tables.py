@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hlac.training.quantise import quantise
-from hlac.training.recognition.discriminant import Discriminant, Floats
+from hlac.training.recognition.discriminant import Discriminant, Floats, Labels
 from hlac_spec.design import ClassMean, Design, Output
 from hlac_spec.limits import MAX_COORDINATE, MAX_DISTANCE
 
@@ -22,7 +22,8 @@ class Recogniser(NamedTuple):
     design: Design  # with no outputs or classes yet
     discriminant: Discriminant
     features: Floats  # of the training pictures, as the kernel computes them
-    held_out: Floats  # each picture's squared distances to the classes, by a model made without it
+    held_out: Labels  # each picture's class by a model made without it
+    reaches: Floats  # for each class, the squared distance past which a frame is unfamiliar
     instructions: float  # a pixel
 
 
@@ -50,12 +51,12 @@ def _area_on_one_axis(axes: Floats, centred: Floats) -> Floats:
     return np.asarray(turn * (np.floor(steps) / steps if steps >= 1 else 1))
 
 
-def integer_design(recogniser: Recogniser, reaches: Floats) -> Design:
-    """The model that decides as `recogniser` does. `reaches` are squared distances, one a class.
+def integer_design(recogniser: Recogniser) -> Design:
+    """The model that decides as `recogniser` does.
 
     One scale serves every axis, because distances mix them. The notes record it as `deviation`.
     """
-    design, (centre, axes, means), features = recogniser[:3]
+    design, (centre, axes, means), features, _, reaches, _ = recogniser
     centred = features - centre
     room = 0.75 * MAX_COORDINATE / max(np.linalg.norm(centred @ axes, axis=1).max(), 1)
     change = min(_STEPS, room, np.sqrt(MAX_DISTANCE / 2 / reaches.max())) * np.eye(axes.shape[1])
