@@ -16,10 +16,6 @@ def _bytes(values: NDArray[np.floating]) -> Pixels:
     return np.asarray(np.clip(np.rint(values), 0, 255), np.uint8)
 
 
-def unchanged(image: Pixels, _: np.random.Generator) -> Pixels:
-    return image
-
-
 def rgb565(image: Pixels, _: np.random.Generator) -> Pixels:
     return image & np.array([0xF8, 0xFC, 0xF8], np.uint8)
 
@@ -41,6 +37,14 @@ def uneven_light(image: Pixels, rng: np.random.Generator) -> Pixels:
     angle = rng.uniform(0, 2 * np.pi)
     light = (0.75 + 0.25 * (x * np.cos(angle) + y * np.sin(angle))) * (1 - 0.1 * (x * x + y * y))
     return _bytes(image * light[..., None])
+
+
+def shadow(image: Pixels, rng: np.random.Generator) -> Pixels:
+    """The soft edge of a shadow that halves the light."""
+    y, x = np.meshgrid(*(np.linspace(-1, 1, n) for n in image.shape[:2]), indexing="ij")
+    angle, shift = rng.uniform(0, 2 * np.pi), rng.uniform(-0.4, 0.4)
+    edge = np.tanh(10 * (x * np.cos(angle) + y * np.sin(angle) + shift))
+    return _bytes(image * (0.75 + 0.25 * edge[..., None]))
 
 
 def turned(image: Pixels, rng: np.random.Generator) -> Pixels:
@@ -75,7 +79,8 @@ CONDITIONS: dict[str, Condition] = {
     "128 px": reduced,
     "colour cast": cast,
     "uneven light": uneven_light,
+    "a shadow": shadow,
     "turned": turned,
     "on a table": on_table,
-    "all but 128 px": everything,
+    "five at once": everything,
 }

@@ -26,8 +26,9 @@ RESULTS = 64
 MAPS = RESULTS + 1024
 SIDE = 64
 CELLS = SIDE * SIDE
-MAP_COUNT = 8
+MAP_COUNT = 6
 STATE_BYTES = MAPS + MAP_COUNT * CELLS
+RADIUS = 0  # in a mask, in place of a map: squared distance from the centre, 100 at the side
 SAMPLES = 4 * SIDE  # taken from a frame along each axis
 
 SAMPLE = 0
@@ -53,6 +54,7 @@ class Memory:
         self.names: "list[str]" = []
         self.starts = [0]
         at = unseal(data, MAGIC, VERSION)
+        _require(at + 6 <= len(data))
         symbols = unpack_from("<H", data, at)[0]
         at += 2
         for _ in range(symbols):

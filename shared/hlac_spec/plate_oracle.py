@@ -17,6 +17,7 @@ from hlac_spec.plate import CELLS, RESULTS, SAMPLES, SIDE, TEMPLATE_HEIGHT, TEMP
 
 Bytes = NDArray[np.uint8]
 Y, X = np.mgrid[:SIDE, :SIDE]
+RADII = ((2 * X + 1 - SIDE) ** 2 + (2 * Y + 1 - SIDE) ** 2) * 100 // CELLS
 
 
 def _map(state: Bytes, at: int) -> Ints:
@@ -24,7 +25,8 @@ def _map(state: Bytes, at: int) -> Ints:
 
 
 def _mask(state: Bytes, at: int, low: int, high: int) -> NDArray[np.bool_]:
-    return (_map(state, at) >= low) & (_map(state, at) <= high)
+    values = RADII if at == plate.RADIUS else _map(state, at)
+    return (values >= low) & (values <= high)
 
 
 def _store(state: Bytes, at: int, values: NDArray[Any], kind: str = "u1") -> None:
@@ -59,10 +61,13 @@ def _sample(state: Bytes, arguments: list[int], data: Bytes, line: int) -> None:
 
 
 def _mix(state: Bytes, arguments: list[int], _data: Bytes, _rows: int) -> None:
-    """A weighted sum of three maps and the coordinates, in 1/4096, clamped to a byte."""
-    out, a, b, c, wa, wb, wc, wx, wy, bias = arguments[:10]
+    """A weighted sum of three maps and the coordinates, in 1/4096, clamped to a byte.
+
+    Cells past the squared radius `edge` get the value `outside` instead.
+    """
+    out, a, b, c, wa, wb, wc, wx, wy, bias, edge, outside = arguments[:12]
     total = wa * _map(state, a) + wb * _map(state, b) + wc * _map(state, c) + wx * X + wy * Y
-    _store(state, out, np.clip((total + bias) >> 12, 0, 255))
+    _store(state, out, np.where(edge < RADII, outside, np.clip((total + bias) >> 12, 0, 255)))
 
 
 def _divide(state: Bytes, arguments: list[int], _data: Bytes, _rows: int) -> None:
@@ -73,16 +78,17 @@ def _divide(state: Bytes, arguments: list[int], _data: Bytes, _rows: int) -> Non
 
 
 def _blur(state: Bytes, arguments: list[int], _data: Bytes, _rows: int) -> None:
-    """Weights 1 2 1 along each axis, repeating the border, into another map."""
+    """Weights 1 2 1 along each axis, repeating the border. It may work in place."""
     padded = np.pad(_map(state, arguments[1]), 1, mode="edge")
     rows = padded[:-2] + 2 * padded[1:-1] + padded[2:]
+    _store(state, RESULTS, padded[-2, 1:-1])  # where a kernel keeps the row above
     _store(state, arguments[0], (rows[:, :-2] + 2 * rows[:, 1:-1] + rows[:, 2:] + 8) >> 4)
 
 
 def _regions(state: Bytes, arguments: list[int], _data: Bytes, _rows: int) -> None:
-    """Each cell of a mask gets its 4-connected region's area, shifted right, at most 254.
+    """Each cell of a mask gets its 4-connected region's area, shifted right, at most 253.
 
-    A sixth argument names two adjacent maps that a kernel may leave in any state.
+    The mask is of a real map. A sixth argument names a map that a kernel may leave in any state.
     """
     mask = _mask(state, *arguments[1:4])
     labels, before = (Y * SIDE + X + 1) * mask, 0 * X
@@ -91,7 +97,7 @@ def _regions(state: Bytes, arguments: list[int], _data: Bytes, _rows: int) -> No
         around = [labels, wide[:-2, 1:-1], wide[2:, 1:-1], wide[1:-1, :-2], wide[1:-1, 2:]]
         labels = np.max(around, axis=0) * mask
     areas = np.bincount(labels.ravel())[labels] * mask
-    _store(state, arguments[0], np.minimum(areas >> arguments[4], 254))
+    _store(state, arguments[0], np.minimum(areas >> arguments[4], 253))
 
 
 def _moments(state: Bytes, arguments: list[int], _data: Bytes, _rows: int) -> None:

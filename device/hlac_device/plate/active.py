@@ -1,8 +1,9 @@
 """The active process: attend to each cluster in turn, and look again if no figure shows."""
 
-from hlac_device.plate import colour
 from hlac_device.plate.clusters import Disc, rim_of
-from hlac_device.plate.maps import RADIUS, B, Maps, quantile
+from hlac_device.plate.colour import remove_shading, to_opponents
+from hlac_device.plate.maps import B, Maps, quantile
+from hlac_spec.plate import RADIUS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,10 +27,10 @@ def dotted_edges(maps: Maps) -> "list[int]":
 
 def attend(maps: Maps, fmt: int, edges: "list[int]", result: "PlateResult") -> "Iterator[Cluster]":
     """The clusters to read. The caller adds each to `result` before it asks for the next."""
-    colour.to_opponents(maps, fmt, rim_of(edges[0]))
+    to_opponents(maps, fmt, rim_of(edges[0]))
     for shaded in (False, True):
         if shaded:
-            colour.remove_shading(maps)
+            remove_shading(maps)
         for edge in edges:
             disc = Disc(maps, edge)
             yield from disc.plain_clusters()

@@ -5,9 +5,17 @@ direction is chosen against the dot-to-dot variation of the ground, so that the 
 colours, the paper between the dots and a colour cast all drop out.
 """
 
-from hlac_device.plate import colour
-from hlac_device.plate.colour import VIVIDNESS, dot, times
-from hlac_device.plate.maps import COLOURS, RADIUS, UNIT, A, B, C, D, Maps, quantile, root
+from hlac_device.plate.colour import (
+    VIVIDNESS,
+    clearest,
+    discriminant,
+    dot,
+    scaled,
+    times,
+    vivid_step,
+)
+from hlac_device.plate.maps import COLOURS, UNIT, A, B, C, Maps, quantile, root
+from hlac_spec.plate import RADIUS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,16 +65,15 @@ class Disc:
         self._ground = maps.moments(self._rim)
         self._noise = self._ground.matrix()
         for out, source in zip((A, B, C), COLOURS):
-            maps.blur(out, source)
-            maps.smooth(out, D, 2)
+            maps.blur(out, source, 5)
         self._shapes = maps.moments((RADIUS, 0, edge * 13 // 16), (A, B, C)).matrix()
-        self._step = colour.vivid_step(self._shapes)
-        self._vivid = self._inward(colour.discriminant(self._noise, self._step))
+        self._step = vivid_step(self._shapes)
+        self._vivid = self._inward(discriminant(self._noise, self._step))
 
     def plain_clusters(self) -> "Iterator[Cluster]":
         """What normal vision might take for the figure: the most vivid shape, and the clearest."""
         cells = 0
-        for direction in (self._vivid, self._inward(colour.clearest(self._shapes, self._noise))):
+        for direction in (self._vivid, self._inward(clearest(self._shapes, self._noise))):
             cluster = self._settle(direction)
             if cluster and abs(cluster.cells - cells) > cells >> 4 and self._inside_rim():
                 cells = cluster.cells
@@ -74,12 +81,12 @@ class Disc:
 
     def hidden_clusters(self) -> "Iterator[Cluster]":
         """What is left for an eye that sees little or nothing of the most vivid step."""
-        blind, vivid = colour.clearest(self._shapes, self._noise, self._step), self._vivid
+        blind, vivid = clearest(self._shapes, self._noise, self._step), self._vivid
         blind_size, vivid_size = (root(dot(d, times(self._shapes, d))) for d in (blind, vivid))
         for share in SHARES:
             for sign in (16, -16):
                 mix = [sign * b * vivid_size + share * v * blind_size for b, v in zip(blind, vivid)]
-                if self._extract(colour.scaled(mix), self._rim, True) and self._inside_rim():
+                if self._extract(scaled(mix), self._rim, True) and self._inside_rim():
                     yield Cluster(self._maps, self._shapes, False)
 
     def _inward(self, direction: "Vector") -> "Vector":
@@ -94,7 +101,7 @@ class Disc:
             if not self._extract(direction, ground, False):
                 return None
             cluster = Cluster(self._maps, self._shapes, True)
-            direction, ground = colour.discriminant(cluster.noise, cluster.step), GROUND
+            direction, ground = discriminant(cluster.noise, cluster.step), GROUND
         return cluster
 
     def _extract(self, direction: "Vector", ground: "Mask", faint: bool) -> bool:
@@ -106,7 +113,7 @@ class Disc:
         centre = dot(weights, [self._whole.mean(i) for i in range(3)]) >> 8
         maps.mix(A, COLOURS, weights, 100 * UNIT - centre)
         if faint:
-            maps.smooth(A, C)
+            maps.blur(A, A, 2)
         floor = quantile(maps.histogram(ground, A), 500)
         counts = maps.histogram((RADIUS, 0, self._edge), A)
         # The cut lies half way from the ground to a typical cell beyond the cut.
@@ -117,19 +124,17 @@ class Disc:
         if top - floor < 8:
             return False
         gain = 288 * UNIT // (top - floor)
-        maps.threshold(B, RADIUS, self._edge + 1)
-        maps.mix(A, (A, B), (gain, -40 * UNIT), -floor * gain)
+        maps.mix(A, (A,), (gain,), -floor * gain, beyond=(self._edge, 0))
         self._drop_specks(faint)
-        maps.threshold(C, RADIUS, self._edge + 1)
-        maps.mix(C, (B, C), (UNIT, UNIT))
-        maps.blur(B, C)
+        maps.mix(B, (B,), (UNIT,), beyond=(self._edge, 255))
+        maps.blur(B, B)
         return True
 
     def _drop_specks(self, faint: bool) -> None:
         """Keep in map A, and mark in B, only dots that belong to a sizeable group."""
         maps = self._maps
-        maps.threshold(C, A, 112)
-        maps.blur(B, C)
+        maps.threshold(B, A, 112)
+        maps.blur(B, B)
         maps.regions(B, (B, 128 if faint else 48, 255), 2)
         largest = quantile(maps.histogram((B, 1, 255), B), 999)
         maps.threshold(B, B, max(SPECK >> 2, largest // (4 if faint else 16)))
@@ -138,9 +143,8 @@ class Disc:
         maps.mix(A, (A, C), (UNIT, UNIT), -255 * UNIT)
 
     def _inside_rim(self) -> bool:
-        counts = self._maps.histogram(PATTERN, RADIUS)
-        return (
-            sum(counts) > SPECK
-            and sum(counts[self._edge * 57 // 64 :]) <= MOST_ON_EDGE
-            and sum(counts[OUTSKIRTS:]) <= MOST_ON_OUTSKIRTS
+        cells, outer, outermost = (
+            sum(self._maps.histogram((RADIUS, start, 255), A)[128:])
+            for start in (0, OUTSKIRTS, self._edge * 57 // 64)
         )
+        return cells > SPECK and outer <= MOST_ON_OUTSKIRTS and outermost <= MOST_ON_EDGE

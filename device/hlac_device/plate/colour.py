@@ -32,9 +32,8 @@ def to_opponents(maps: Maps, fmt: int, rim: "Mask") -> None:
 
 
 def remove_shading(maps: Maps) -> None:
-    """Divide by the local lightness. That undoes a shadow or a spotlight, but blunts a bold figure."""
-    maps.blur(A, COLOURS[2])
-    maps.smooth(A, B, 8)
+    """Divide by the local lightness. That undoes a shadow, but blunts a bold figure."""
+    maps.blur(A, COLOURS[2], 17)
     for target, zero in zip(COLOURS, (128, 128, 0)):
         maps.divide(target, A, zero)
 

@@ -1,7 +1,7 @@
 """Passive process, first half: find the plate, a round patch of texture, in the frame."""
 
-from hlac_device.plate.maps import RADIUS, UNIT, A, B, C, D, Maps, quantile, root
-from hlac_spec.plate import SIDE
+from hlac_device.plate.maps import A, B, Maps, quantile, root
+from hlac_spec.plate import RADIUS, SIDE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,11 +15,11 @@ LEAST_ROUNDNESS = 70  # per cent
 
 
 def find_plate(maps: Maps, width: int, height: int) -> "Window | None":
-    """The plate's bounding box, from the frame's texture in map A. Overwrites B, C and D.
+    """The plate's bounding box, from the frame's texture in map A. Overwrites B and C.
 
     A table has some texture of its own, so several levels are tried and the roundest patch wins.
     """
-    maps.smooth(A, B)
+    maps.blur(A, A, 2)
     counts = maps.histogram(EVERYWHERE, A)
     calm, busy = quantile(counts, 30), quantile(counts, 970)
     best, window = 0, None
@@ -27,7 +27,7 @@ def find_plate(maps: Maps, width: int, height: int) -> "Window | None":
         level = max(calm + (busy - calm) * sixteenths // 16, FAINTEST_TEXTURE)
         # Blurring the mask and cutting it above the half severs thin links to clutter.
         maps.threshold(B, A, level)
-        maps.smooth(B, C)
+        maps.blur(B, B, 2)
         maps.regions(B, (B, 144, 255), 4)
         sizes = maps.histogram((B, SMALLEST_AREA >> 4, 255), B)
         for size in [size for size in range(255, 0, -1) if sizes[size]][:3]:
@@ -43,11 +43,11 @@ def find_plate(maps: Maps, width: int, height: int) -> "Window | None":
 
 def _ellipse(maps: Maps, size: int, halo: int, width: int, height: int) -> "tuple[int, Window]":
     """How well a region of map B, its holes filled, overlaps its ellipse; and the ellipse's box."""
-    maps.mix(C, (), (), y=UNIT)
-    maps.mix(D, (), (), x=UNIT)
-    counts = maps.histogram((B, size, size), C, D)
-    lefts, rights = maps.ranges()
-    spans = [(y, lefts[y], rights[y] + 1) for y in range(SIDE) if counts[y]]
+    spans = []
+    for y in range(SIDE):
+        row, mark = bytes(maps.state[B + y * SIDE : B + (y + 1) * SIDE]), bytes((size,))
+        if mark in row:
+            spans.append((y, row.find(mark), row.rfind(mark) + 1))
     area = sum_x = sum_y = sum_xx = sum_yy = 0
     for y, left, right in spans:
         cells = right - left

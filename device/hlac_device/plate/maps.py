@@ -3,7 +3,7 @@
 from struct import pack_into, unpack_from
 
 from hlac_spec import plate
-from hlac_spec.plate import CELLS, MAPS, RESULTS, SIDE
+from hlac_spec.plate import CELLS, MAPS, RESULTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,8 +14,10 @@ if TYPE_CHECKING:
     Mask = tuple[int, int, int]  # the cells of a map that lie from a low to a high value
 
 COLOURS = (MAPS, MAPS + CELLS, MAPS + 2 * CELLS)
-RADIUS = MAPS + 3 * CELLS  # squared distance from the centre: 100 on the plate's edge
-A, B, C, D = (MAPS + index * CELLS for index in (4, 5, 6, 7))  # for any stage to use
+# Maps for any stage to use.
+A = MAPS + 3 * CELLS
+B = A + CELLS
+C = B + CELLS
 UNIT = 1 << 12  # a weight of 1 in `mix`
 
 
@@ -44,26 +46,32 @@ class Moments:
 
 class Maps:
     def __init__(self, kernel: "Kernel") -> None:
-        self._kernel = kernel
-        self.state = state = bytearray(plate.STATE_BYTES)
-        squares = [(2 * x + 1 - SIDE) ** 2 for x in range(SIDE)]
-        for at in range(CELLS):
-            state[RADIUS + at] = (squares[at % SIDE] + squares[at // SIDE]) * 100 // CELLS
+        self.kernel = kernel
+        self.state = bytearray(plate.STATE_BYTES)
 
     def run(
         self, op: int, arguments: "Sequence[int]", data: "Buffer" = b"\0", rows: int = 0
     ) -> None:
         pack_into("<%di" % len(arguments), self.state, 0, *arguments)
-        self._kernel(self.state, op, data, rows)
+        self.kernel(self.state, op, data, rows)
 
     def mix(
-        self, out: int, maps: "Sequence[int]", weights: "Sequence[int]", bias: int = 0,
-        x: int = 0, y: int = 0,
-    ) -> None:  # fmt: skip
-        """A weighted sum of up to three maps and the coordinates, clamped to a byte."""
+        self,
+        out: int,
+        maps: "Sequence[int]",
+        weights: "Sequence[int]",
+        bias: int = 0,
+        x: int = 0,
+        y: int = 0,
+        beyond: "tuple[int, int]" = (255, 0),
+    ) -> None:
+        """A weighted sum of up to three maps and the coordinates, clamped to a byte.
+
+        `beyond` is a squared radius, and the value for the cells past it.
+        """
         unused = 3 - len(maps)
         terms = list(maps) + [out] * unused + list(weights) + [0] * unused
-        self.run(plate.MIX, [out] + terms + [x, y, bias])
+        self.run(plate.MIX, [out] + terms + [x, y, bias] + list(beyond))
 
     def threshold(self, out: int, source: int, level: int) -> None:
         """255 where `source` is at least `level`, else 0."""
@@ -73,24 +81,20 @@ class Maps:
         """Scale the distance from `zero` by 128 over another map."""
         self.run(plate.DIVIDE, (target, divisor, zero))
 
-    def blur(self, out: int, source: int) -> None:
-        self.run(plate.BLUR, (out, source))
-
-    def smooth(self, target: int, spare: int, rounds: int = 1) -> None:
-        """Blur in place, twice a round."""
+    def blur(self, out: int, source: int, rounds: int = 1) -> None:
         for _ in range(rounds):
-            self.blur(spare, target)
-            self.blur(target, spare)
+            self.run(plate.BLUR, (out, source))
+            source = out
 
     def regions(self, out: int, mask: "Mask", shift: int) -> None:
-        """Give each cell of the mask the area of its connected region. Overwrites C and D."""
+        """Give each cell of the mask the area of its connected region. Overwrites C."""
         self.run(plate.REGIONS, (out,) + mask + (shift, C))
 
     def moments(self, mask: "Mask", maps: "tuple[int, int, int]" = COLOURS) -> Moments:
         self.run(plate.MOMENTS, mask + maps)
         return Moments(unpack_from("<21i", self.state, RESULTS))
 
-    def histogram(self, mask: "Mask", source: int, other: int = RADIUS) -> "Sequence[int]":
+    def histogram(self, mask: "Mask", source: int, other: int = A) -> "Sequence[int]":
         """Counts of the values of `source`. `ranges` then tells about `other`."""
         self.run(plate.HISTOGRAM, mask + (source, other))
         return unpack_from("<256H", self.state, RESULTS)

@@ -75,7 +75,7 @@ class Matcher:
         return [tables for tables in found if tables]
 
     def _rank(self, table: "list[tuple[int, Match]]", rivals: int) -> "list[Match]":
-        """One place's matches, best first. A match pays for what its layout costs the other place."""
+        """One place's matches, best first. Each pays for what its cut costs the other place."""
         table.sort(reverse=True)
         partner = table[0][0] - table[0][1][0]
         ranked = []

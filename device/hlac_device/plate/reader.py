@@ -2,13 +2,13 @@
 
 from hlac_device.plate.active import attend, dotted_edges
 from hlac_device.plate.finding import find_plate
-from hlac_device.plate.maps import COLOURS, A, B, C, D, Maps
+from hlac_device.plate.maps import COLOURS, A, B, C, Maps
 from hlac_device.plate.matching import Matcher
 from hlac_device.plate.result import PlateResult
 from hlac_device.plate.sampling import Sampler
 from hlac_spec import formats, limits
 from hlac_spec.errors import HlacError
-from hlac_spec.plate import Memory
+from hlac_spec.plate import CELLS, Memory
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,12 +50,15 @@ class PlateReader:
         self._stride = stride or self._row_bytes
         if self._stride < self._row_bytes:
             raise HlacError("a stride of %d bytes is shorter than a row" % stride)
-        self._width, self._height = width, height
+        self._width = width
         self.memory = Memory(data)
         self.maps = Maps(kernel)
         #: Called with each reading while its cluster is still in map A.
         self.watcher: Callable[[Reading], None] | None = None
-        self._plate: Window | None = None
+        # The first pass wants only texture, which is stored last and so replaces the colours.
+        self._survey = Sampler(self.maps, fmt, self._stride, C, (A, A, A, A))
+        self._close_up = Sampler(self.maps, fmt, self._stride, C + CELLS // 2, COLOURS + (B,))
+        self._set_height(height)
         self.begin()
 
     def begin(self) -> None:
@@ -66,23 +69,16 @@ class PlateReader:
     def measure(self, buffer: "Buffer", rows: int, offset: int = 0) -> None:
         """First pass: the texture of the whole frame."""
         self._check(buffer, rows, offset, self._measured)
-        if not self._measured:
-            # Texture is stored last, so it replaces the colours.
-            self._survey = self._sampler((0, 0, self._width, self._height), C, (A, A, A, A))
-        if self._survey:
-            self._survey.take(buffer, offset, self._stride, self._measured, rows)
+        self._survey.take(buffer, offset, self._measured, rows)
         self._measured += rows
 
     def scan(self, buffer: "Buffer", rows: int, offset: int = 0) -> None:
         """Second pass: the colours of the plate."""
         self._check(buffer, rows, offset, self._scanned)
-        if not self._scanned:
-            if not self._live:
-                self._require_all(self._measured)
-                self._plate = self._find()
-            self._close_up = self._sampler(self._plate, D, COLOURS + (B,))
-        if self._close_up:
-            self._close_up.take(buffer, offset, self._stride, self._scanned, rows)
+        if rows and not self._scanned and not self._live:
+            self._require_all(self._measured)
+            self._find()
+        self._close_up.take(buffer, offset, self._scanned, rows)
         self._scanned += rows
 
     def feed(self, buffer: "Buffer", rows: int, offset: int = 0) -> None:
@@ -97,8 +93,9 @@ class PlateReader:
         self._measured = self._scanned = -1
         if not self._live:
             return self._interpret(self._edges())
-        edges, scanned, self._plate = self._edges(), self._plate, self._find()
-        if self._plate and not (scanned and _same_place(scanned, self._plate)):
+        edges, scanned = self._edges(), self._close_up.window
+        found = self._find()
+        if found and not (scanned and _same_place(scanned, found)):
             return None
         return self._interpret(edges)
 
@@ -106,18 +103,18 @@ class PlateReader:
         """The result for a whole frame in memory."""
         if height < 1:
             raise HlacError("the frame has no rows")
-        self._height = height
+        self._set_height(height)
         self.begin()
         self.measure(buffer, height, offset)
         self.scan(buffer, height, offset)
         return self._interpret(self._edges())
 
     def _edges(self) -> "list[int]":
-        return dotted_edges(self.maps) if self._plate else []
+        return dotted_edges(self.maps) if self._close_up.window else []
 
     def _interpret(self, edges: "list[int]") -> PlateResult:
         self._measured = self._scanned = -1
-        result = PlateResult(self._plate if edges else None)
+        result = PlateResult(self._close_up.window if edges else None)
         if result.plate:
             matcher = Matcher(self.maps, self.memory)
             for cluster in attend(self.maps, self._format, edges, result):
@@ -128,15 +125,16 @@ class PlateReader:
                         self.watcher(reading)
         return result
 
-    def _sampler(
-        self, window: "Window | None", spare: int, outputs: "tuple[int, ...]"
-    ) -> "Sampler | None":
-        if window and formats.has_colour(self._format):
-            return Sampler(self.maps, self._format, window, spare, outputs)
-        return None
+    def _set_height(self, height: int) -> None:
+        self._height = height
+        if formats.has_colour(self._format):
+            self._survey.window = 0, 0, self._width, height
 
     def _find(self) -> "Window | None":
-        return find_plate(self.maps, self._width, self._height) if self._survey else None
+        """Aim the second pass at the plate that the first one shows."""
+        if self._survey.window:
+            self._close_up.window = find_plate(self.maps, self._width, self._height)
+        return self._close_up.window
 
     def _check(self, buffer: "Buffer", rows: int, offset: int, y: int) -> None:
         if y < 0:

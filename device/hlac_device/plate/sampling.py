@@ -1,5 +1,7 @@
 """Reduce a window of a streamed frame to maps, from 4 x 4 samples a cell."""
 
+from struct import pack_into
+
 from hlac_device.plate.maps import Maps
 from hlac_spec.plate import SAMPLE, SAMPLES
 
@@ -11,22 +13,33 @@ if TYPE_CHECKING:
 
 
 class Sampler:
-    """One pass over a frame. `outputs` are the maps for three components and for texture."""
+    """A pass over a frame, which fills `outputs`: maps for three components, then for texture.
+
+    It allocates nothing, since a camera's rows will not wait for the garbage collector.
+    """
 
     def __init__(
-        self, maps: Maps, fmt: int, window: "Window", spare: int, outputs: "tuple[int, ...]"
+        self, maps: Maps, fmt: int, stride: int, spare: int, outputs: "tuple[int, int, int, int]"
     ) -> None:
-        left, self._top, width, self._height = window
-        self._maps = maps
-        self._arguments = [fmt, 0, (left << 8) + width // 2, width, spare] + list(outputs)
+        self._maps, self._format, self._stride = maps, fmt, stride
+        self._spare, self._outputs = spare, outputs
+        self.window: Window | None = None
         self._line = 0
 
-    def take(self, buffer: "Buffer", offset: int, stride: int, first: int, rows: int) -> None:
+    def take(self, buffer: "Buffer", offset: int, first: int, rows: int) -> None:
         """Sample rows `first` to `first + rows - 1` of the frame, which start at `offset`."""
+        if not first:
+            self._line = 0
+        if not self.window:
+            return
+        left, top, width, height = self.window
+        state, (a, b, c, texture) = self._maps.state, self._outputs
+        x = (left << 8) + width // 2
+        pack_into("<9i", state, 0, self._format, 0, x, width, self._spare, a, b, c, texture)
         while self._line < SAMPLES:
-            row = self._top + (2 * self._line + 1) * self._height // (2 * SAMPLES) - first
+            row = top + (2 * self._line + 1) * height // (2 * SAMPLES) - first
             if row >= rows:
                 return
-            self._arguments[1] = offset + row * stride
-            self._maps.run(SAMPLE, self._arguments, buffer, self._line)
+            pack_into("<i", state, 4, offset + row * self._stride)
+            self._maps.kernel(state, SAMPLE, buffer, self._line)
             self._line += 1

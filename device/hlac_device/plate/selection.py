@@ -1,7 +1,7 @@
 """Selective filter: locate and size a cluster's one or two symbols, at each turn and slant."""
 
 from hlac_device.plate.clusters import PATTERN
-from hlac_device.plate.maps import UNIT, C, D, Maps
+from hlac_device.plate.maps import UNIT, B, C, Maps
 from hlac_spec.plate import NARROWEST
 
 TYPE_CHECKING = False
@@ -21,12 +21,12 @@ NARROWEST_PAIR = 10
 
 
 def layouts(maps: Maps, cuts: int) -> "Iterator[list[Pose]]":
-    """Ways to box the cluster in map A as one symbol, or as two. Overwrites C and D."""
+    """Ways to box the cluster in map A as one symbol, or as two. Overwrites B and C."""
     for turn in TURNS:
-        _ramp(maps, D, -turn * 64, 4 * UNIT)
+        _ramp(maps, B, -turn * 64, 4 * UNIT)
         for slant in SLANTS:
             _ramp(maps, C, UNIT - slant * turn // 16, (turn + slant) * 16)
-            counts = maps.histogram(PATTERN, C, D)
+            counts = maps.histogram(PATTERN, C, B)
             ranges = maps.ranges()
             columns = [u for u in range(80, 176) if counts[u]]
             whole = [turn, slant] + _box(columns, *ranges)

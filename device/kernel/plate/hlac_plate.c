@@ -7,7 +7,7 @@
 #include "../hlac_state.h"
 
 enum { SAMPLE, MIX, BLUR, REGIONS, MOMENTS, HISTOGRAM, MATCH, DIVIDE };
-enum { RESULTS = 64, SIDE = 64, CELLS = SIDE * SIDE, SAMPLES = 4 * SIDE };
+enum { RADIUS = 0, RESULTS = 64, SIDE = 64, CELLS = SIDE * SIDE, SAMPLES = 4 * SIDE };
 enum { TEMPLATE_WIDTH = 20, TEMPLATE_HEIGHT = 24, WORDS = TEMPLATE_WIDTH * TEMPLATE_HEIGHT / 32 };
 
 /* The state is viewed at several widths. */
@@ -18,6 +18,15 @@ static inline int32_t distance(int32_t a, int32_t b) { return a > b ? a - b : b 
 
 static inline int within(int32_t value, int32_t low, int32_t high) {
     return value >= low && value <= high;
+}
+
+static inline int32_t radius(int32_t at) {
+    int32_t x = 2 * (at & (SIDE - 1)) + 1 - SIDE, y = 2 * (at >> 6) + 1 - SIDE;
+    return (x * x + y * y) * 100 >> 12;
+}
+
+static inline int32_t mask_value(const uint8_t *state, int32_t map, int32_t at) {
+    return map == RADIUS ? radius(at) : state[map + at];
 }
 
 static inline void decode(const uint8_t *row, int32_t format, int32_t x, int32_t *p) {
@@ -64,11 +73,16 @@ static void mix(uint8_t *state, const word *arg) {
     uint8_t *out = state + arg[0];
     const uint8_t *a = state + arg[1], *b = state + arg[2], *c = state + arg[3];
     int32_t wa = arg[4], wb = arg[5], wc = arg[6], wx = arg[7], wy = arg[8], bias = arg[9];
+    int32_t edge = arg[10], outside = arg[11];
     for (int32_t y = 0; y < SIDE; y++, bias += wy) {
         for (int32_t x = 0, ramp = bias; x < SIDE; x++, ramp += wx) {
             int32_t value = (wa * *a++ + wb * *b++ + wc * *c++ + ramp) >> 12;
-            *out++ = (uint8_t)(value < 0 ? 0 : value > 255 ? 255 : value);
+            out[x] = (uint8_t)(value < 0 ? 0 : value > 255 ? 255 : value);
         }
+        for (int32_t x = 0; x < SIDE / 2 && radius(y * SIDE + x) > edge; x++) {
+            out[x] = out[SIDE - 1 - x] = (uint8_t)outside;
+        }
+        out += SIDE;
     }
 }
 
@@ -88,13 +102,15 @@ static void divide(uint8_t *state, const word *arg) {
 }
 
 static void blur(uint8_t *state, const word *arg) {
-    uint8_t *out = state + arg[0];
+    uint8_t *out = state + arg[0], *up = state + RESULTS;
     const uint8_t *row = state + arg[1];
+    for (int32_t x = 0; x < SIDE; x++) up[x] = row[x];
     for (int32_t y = 0; y < SIDE; y++, row += SIDE) {
-        const uint8_t *up = y ? row - SIDE : row, *down = y < SIDE - 1 ? row + SIDE : row;
+        const uint8_t *down = y < SIDE - 1 ? row + SIDE : row;
         int32_t here = up[0] + 2 * row[0] + down[0], left = here;
         for (int32_t x = 1; x <= SIDE; x++) {
             int32_t right = x < SIDE ? up[x] + 2 * row[x] + down[x] : here;
+            up[x - 1] = row[x - 1];
             *out++ = (uint8_t)((left + 2 * here + right + 8) >> 4);
             left = here, here = right;
         }
@@ -102,39 +118,42 @@ static void blur(uint8_t *state, const word *arg) {
 }
 
 static void regions(uint8_t *state, const word *arg) {
+    /* The queue is a ring: only the front of a flood waits in it, never half of all the cells. */
+    enum { UNSEEN = 255, FLOODED = 254, RING = CELLS / 2 - 1 };
     uint8_t *out = state + arg[0];
     const uint8_t *mask = state + arg[1];
     int32_t low = arg[2], high = arg[3], shift = arg[4];
     half *queue = (half *)(state + arg[5]);
-    /* 255 marks a cell that no region has reached yet. */
-    for (int32_t i = 0; i < CELLS; i++) out[i] = within(mask[i], low, high) ? 255 : 0;
+    for (int32_t i = 0; i < CELLS; i++) out[i] = within(mask[i], low, high) ? UNSEEN : 0;
     for (int32_t seed = 0; seed < CELLS; seed++) {
-        if (out[seed] != 255) continue;
-        int32_t area = 1;
-        queue[0] = (uint16_t)seed, out[seed] = 0;
+        if (out[seed] != UNSEEN) continue;
+        int32_t area = 1, last = seed;
+        queue[0] = (uint16_t)seed, out[seed] = FLOODED;
         for (int32_t next = 0; next < area; next++) {
-            int32_t at = queue[next], x = at & (SIDE - 1);
+            int32_t at = queue[next & RING], x = at & (SIDE - 1);
             int32_t around[4] = {x ? at - 1 : -1, x < SIDE - 1 ? at + 1 : -1, at - SIDE, at + SIDE};
+            if (at > last) last = at;
             for (int k = 0; k < 4; k++) {
-                if (within(around[k], 0, CELLS - 1) && out[around[k]] == 255) {
-                    out[around[k]] = 0;
-                    queue[area++] = (uint16_t)around[k];
+                if (within(around[k], 0, CELLS - 1) && out[around[k]] == UNSEEN) {
+                    out[around[k]] = FLOODED;
+                    queue[area++ & RING] = (uint16_t)around[k];
                 }
             }
         }
-        int32_t size = area >> shift > 254 ? 254 : area >> shift;
-        while (area) out[queue[--area]] = (uint8_t)size;
+        int32_t size = area >> shift < FLOODED ? area >> shift : FLOODED - 1;
+        for (int32_t at = seed; at <= last; at++) {
+            if (out[at] == FLOODED) out[at] = (uint8_t)size;
+        }
     }
 }
 
 static void moments(uint8_t *state, const word *arg) {
-    const uint8_t *mask = state + arg[0];
     const uint8_t *a = state + arg[3], *b = state + arg[4], *c = state + arg[5];
-    int32_t low = arg[1], high = arg[2];
+    int32_t mask = arg[0], low = arg[1], high = arg[2];
     word *sums = (word *)(state + RESULTS);
     for (int k = 0; k < 21; k++) sums[k] = 0;
     for (int32_t at = 0; at < CELLS; at++) {
-        if (!within(mask[at], low, high)) continue;
+        if (!within(mask_value(state, mask, at), low, high)) continue;
         int32_t v[6] = {1, a[at], b[at], c[at], at & (SIDE - 1), at >> 6};
         word *sum = sums;
 #pragma GCC unroll 6
@@ -146,17 +165,18 @@ static void moments(uint8_t *state, const word *arg) {
 }
 
 static void histogram(uint8_t *state, const word *arg) {
-    const uint8_t *mask = state + arg[0], *a = state + arg[3], *b = state + arg[4];
-    int32_t low = arg[1], high = arg[2];
+    const uint8_t *a = state + arg[3], *b = state + arg[4];
+    int32_t mask = arg[0], low = arg[1], high = arg[2];
     half *counts = (half *)(state + RESULTS);
     uint8_t *least = state + RESULTS + 512, *most = least + 256;
     for (int32_t i = 0; i < 256; i++) counts[i] = 0, least[i] = 255, most[i] = 0;
     for (int32_t at = 0; at < CELLS; at++) {
-        if (!within(mask[at], low, high)) continue;
+        if (!within(mask_value(state, mask, at), low, high)) continue;
         uint8_t bin = a[at], other = b[at];
         counts[bin]++;
-        if (other < least[bin]) least[bin] = other;
-        if (other > most[bin]) most[bin] = other;
+        uint8_t was_least = least[bin], was_most = most[bin];
+        least[bin] = other < was_least ? other : was_least;
+        most[bin] = other > was_most ? other : was_most;
     }
 }
 

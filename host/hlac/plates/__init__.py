@@ -13,7 +13,7 @@ from hlac.data.images import read_image, reduce_image
 from hlac.frames import Frame, as_image, to_frame
 from hlac.plates.tables import encode
 from hlac.plates.templates import Shape, parse_templates
-from hlac.targets.host import HostTarget
+from hlac.targets.host import HostTarget, program_of
 from hlac_spec import plate
 from hlac_spec.errors import HlacError
 
@@ -55,10 +55,6 @@ def build_model(templates: str | PathLike[str] | None = None, digits: bool = Tru
     return encode([*(_digits() if digits else ()), *parse_templates(text, str(templates))])
 
 
-def is_reader(model: bytes) -> bool:
-    return model.startswith(plate.MAGIC)
-
-
 def describe(model: bytes) -> dict[str, Any]:
     """What a reader file holds and needs, as JSON values."""
     memory = plate.Memory(model)
@@ -96,7 +92,7 @@ def read_plate(image: ArrayLike, model: bytes | None = None) -> Plate:
     pixels = as_image(image)
     frame = plate_frame(pixels)
     model = default_model() if model is None else model
-    if not is_reader(model):
+    if program_of(model) != "plate":
         raise HlacError("the model is not a plate reader")
     return Plate(**in_picture(_HOST.run(model, frame), frame, pixels.shape[1]))
 

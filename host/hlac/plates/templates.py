@@ -35,6 +35,8 @@ def _curve(points: Points) -> Points:
 
 
 def _points(text: str) -> Points:
+    if re.search(r"\d,\d+,\d", text) and re.search(r"\d\s+[-+]?\d", text):
+        raise HlacError("a point is x,y, and a decimal takes a full stop, not a comma")
     words = [word for word in re.split(r"[\s,;()]+", text) if word]
     for word in words:
         if not re.fullmatch(r"[-+]?(\d{1,9}(\.\d*)?|\.\d+)", word):

@@ -13,7 +13,7 @@ def regions(state: ptr8, _data: ptr8, _rows: int) -> int:
     out, queue = ptr8(int(state) + arg[0]), ptr16(int(state) + arg[5])
     mask, low, high = arg[1], arg[2], arg[3]
     shift = arg[4]
-    # 255 marks a cell that no region has reached yet.
+    # 255 marks a cell that no region has reached yet, and 254 one of the region in hand.
     for at in range(4096):
         value = state[mask + at]
         out[at] = 255 if value >= low and value <= high else 0
@@ -21,11 +21,14 @@ def regions(state: ptr8, _data: ptr8, _rows: int) -> int:
         if out[seed] != 255:
             continue
         queue[0] = seed
-        out[seed] = 0
+        out[seed] = 254
+        last = seed
         area = 1
         done = 0
         while done < area:
-            at = queue[done]
+            at = queue[done & 2047]
+            if at > last:
+                last = at
             done += 1
             for side in range(4):
                 if side < 2:
@@ -35,12 +38,13 @@ def regions(state: ptr8, _data: ptr8, _rows: int) -> int:
                     near = at + 128 * side - 320
                     inside = near >> 12 == 0
                 if inside and out[near] == 255:
-                    out[near] = 0
-                    queue[area] = near
+                    out[near] = 254
+                    queue[area & 2047] = near
                     area += 1
         value = area >> shift
-        for at in range(area):
-            out[queue[at]] = value if value < 254 else 254
+        for at in range(seed, last + 1):
+            if out[at] == 254:
+                out[at] = value if value < 253 else 253
     return 0
 
 
@@ -51,7 +55,11 @@ def moments(state: ptr8, _data: ptr8, _rows: int) -> int:
     for at in range(21):
         sums[at] = 0
     for at in range(4096):
-        a = state[mask + at]
+        if mask:
+            a = state[mask + at]
+        else:
+            x, y = 2 * (at & 63) - 63, 2 * (at >> 6) - 63
+            a = (x * x + y * y) * 100 >> 12
         if a < low or a > high:
             continue
         a, b, c = state[arg[3] + at], state[arg[4] + at], state[arg[5] + at]
@@ -96,7 +104,11 @@ def histogram(state: ptr8, _data: ptr8, _rows: int) -> int:
         least[at] = 255
         most[at] = 0
     for at in range(4096):
-        value = state[mask + at]
+        if mask:
+            value = state[mask + at]
+        else:
+            x, y = 2 * (at & 63) - 63, 2 * (at >> 6) - 63
+            value = (x * x + y * y) * 100 >> 12
         if value >= low and value <= high:
             value, other = state[a + at], state[b + at]
             counts[value] += 1

@@ -75,6 +75,12 @@ def mix(state: ptr8, _data: ptr8, _rows: int) -> int:
         value = (value + wx * (at & 63) + wy * (at >> 6) + bias) >> 12
         state[out + at] = 0 if value < 0 else 255 if value > 255 else value
         at += 1
+    for y in range(64):
+        for x in range(32):
+            if ((2 * x - 63) * (2 * x - 63) + (2 * y - 63) * (2 * y - 63)) * 100 >> 12 <= arg[10]:
+                break
+            state[out + 64 * y + x] = arg[11]
+            state[out + 64 * y + 63 - x] = arg[11]
     return 0
 
 
@@ -92,12 +98,15 @@ def divide(state: ptr8, _data: ptr8, _rows: int) -> int:
 def blur(state: ptr8, _data: ptr8, _rows: int) -> int:
     arg = ptr32(state)
     out, row = arg[0], arg[1]
+    up = 64  # a copy of the row above, among the results
+    for x in range(64):
+        state[up + x] = state[row + x]
     for y in range(64):
-        up = row - 64 if y else row
         down = row + 64 if y < 63 else row
         left = right = here = state[up] + 2 * state[row] + state[down]
         x = 0
         while x < 64:
+            state[up + x] = state[row + x]
             x += 1
             if x < 64:
                 right = state[up + x] + 2 * state[row + x] + state[down + x]
