@@ -89,6 +89,6 @@ def expected_error(about: dict[str, Any]) -> str:
     """What training expected on new images, if the model records it."""
     errors = about.get("expected_error") or []
     if about["task"] == "classify":
-        return "".join(f"{percent(error)} wrong" for error in errors)
+        return "".join(map(percent, errors))
     pairs = zip(errors, about["names"], strict=False)
     return ", ".join(f"{number(error)} in {name}" for error, name in pairs)

@@ -75,8 +75,15 @@ class Evaluation:
         return summary | ({"confusions": self.confusions()} if self.task == "classify" else {})
 
     def worst(self) -> list[int]:
-        """The images with an error, largest first; each output is weighed by its labels' spread."""
+        """The images with an error, largest first; each output is weighed by its labels' spread.
+
+        For a classifier, one image of each confusion comes first, the commonest leading.
+        """
         badness = (self.errors / np.maximum(self.baseline, 1e-12)).sum(axis=1)
+        if self.task == "classify":
+            pairs = np.column_stack([self.truth, self.predicted])
+            _, firsts, repeats = np.unique(pairs, return_index=True, return_counts=True, axis=0)
+            badness[firsts] *= 1 + repeats
         return [int(index) for index in np.argsort(-badness, kind="stable") if badness[index]]
 
     def suspects(self) -> list[int]:
@@ -96,7 +103,8 @@ class Evaluation:
             good = np.median(self.errors, axis=0) < 0.5 * np.array(self.baseline)
             large = self.errors >= (2 if counting else 0.1 * np.array(self.baseline))
             far = ((errors > 4 * usual) & large & good).any(axis=1)
-        return [index for index in self.worst() if far[index]]
+        # When there are many, the model is more likely at fault.
+        return [i for i in self.worst() if far[i]] if far.sum() <= 2 + len(far) // 10 else []
 
 
 def error_table(summary: dict[str, Any], heading: str) -> list[list[str]]:

@@ -15,8 +15,8 @@ from hlac.overlay import draw_overlay
 from hlac.overlay.shares import Seen
 from hlac.wording import number, plane_in_words
 from hlac_spec import formats, planes
-from hlac_spec.design import encode
-from hlac_spec.model import LOGARITHMIC
+from hlac_spec.design import ClassMean, Design, Output, encode
+from hlac_spec.model import CLASSIFY, LOGARITHMIC
 from support.commands import records, run
 from support.random_models import random_design, random_frame
 from support.small_models import square_counter, squares
@@ -50,6 +50,20 @@ def test_pooling_spreads_one_evenly_over_each_object():
     np.testing.assert_allclose(shares, (image > 128) / 36, atol=1e-12)
 
 
+def test_a_classifiers_evidence_favours_no_side_of_a_square():
+    # "Tall" weighs vertical pairs against horizontal ones; the other class is the reverse.
+    tall = Output([[{1: -1, 3: 1}.get(j, 0) for j in range(25)]], [0], 0)
+    means = [ClassMean([-20], 999), ClassMean([20], 999)]
+    design = Design(CLASSIFY, ["wide", "tall"], [planes.plain_plane()], [tall], 64, classes=means)
+    image = np.zeros((64, 64), np.uint8)
+    image[12:52, 22:42] = 255
+    result = hlac.Model(encode(design)).predict(image)
+    evidence, rival = Seen(design, to_frame(image)).evidence(result.raw)
+    assert (result.label, rival) == ("tall", 0)
+    assert evidence[32, 22] > 0 > evidence[12, 32]
+    np.testing.assert_allclose(evidence, evidence[::-1, ::-1], atol=1e-9)
+
+
 def test_the_overlay_colours_the_objects_within_the_region(tmp_path):
     (tmp_path / "m").write_bytes(square_counter(roi=(12, 0, 52, 48)))
     Image.fromarray(squares(2)).save(tmp_path / "two.png")
@@ -58,8 +72,8 @@ def test_the_overlay_colours_the_objects_within_the_region(tmp_path):
     zoom = picture.shape[1] // 64
     warmth = (picture[..., 0] - picture[..., 2])[: 48 * zoom : zoom, ::zoom]
     assert warmth[3, 15] > 100
-    assert not warmth[:, :15].any()
-    assert not warmth[9:].any()
+    assert not warmth[:, :13].any()
+    assert not warmth[11:].any()
 
 
 def test_overlays_replace_neither_each_other_nor_the_images(classifier, tmp_path):

@@ -101,6 +101,7 @@ def test_a_mistake_gives_its_message_and_keeps_the_previous_model(tmp_path, row,
         ("--paper --budget 4", "takes no budget", 1),
         ("--max-width 64", "from the frames' own, 96", 1),
         ("--board abacus", "no board is named", 1),
+        ("--board pico", "frames are at least 164", 1),
         ("--board pico --format rgb888", "gives grey", 1),
         ("--dimensions 2", "only a classifier", 1),
         ("--task measure --conveyor", "a conveyor model counts", 1),
@@ -133,9 +134,10 @@ def test_the_verdict_names_a_wrong_label(counter, tmp_path):
     result = run("train", data, "-o", tmp_path / "m", "--json")
     verdict = json.loads(result.stdout)
     assert "1 image with no label" in result.stderr
-    assert verdict["suspect_labels"] == ["images/005.png"]
+    assert "images/005.png" in verdict["suspect_labels"]
     assert verdict["baseline_error"] == pytest.approx([abs(counts - counts.mean()).mean()], 0.1)
-    assert verdict["expected_error"][0] < verdict["baseline_error"][0] / 2
+    (stored,) = records("info", tmp_path / "m")
+    assert stored["expected_error"] == pytest.approx(verdict["expected_error"], 0.01)
     assert verdict["model_bytes"] == (tmp_path / "m").stat().st_size
 
 

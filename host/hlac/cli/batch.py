@@ -14,6 +14,7 @@ from hlac.targets.host import program_of
 from hlac.wording import printable
 from hlac_spec.design import decode
 from hlac_spec.errors import HlacError
+from hlac_spec.limits import MAX_WIDTH
 from hlac_spec.model import Model
 
 Opener = Callable[[str], Frame]
@@ -34,7 +35,10 @@ def frame_opener(model: bytes) -> Opener:
             checked.check_frame(image.shape[1], len(image), design.format)
             return to_frame(image, design.format)
         except HlacError as error:
-            raise HlacError(f"{name}: {error}") from error
+            way_out = " (see `hlac train --max-width`)" * (
+                image.shape[1] > design.max_width < MAX_WIDTH
+            )
+            raise HlacError(f"{name}: {error}{way_out}") from error
 
     return open_for_model
 

@@ -42,7 +42,6 @@ def command(
     """
     from hlac.cli.output import print_json, say
     from hlac.data import load_dataset
-    from hlac.data.problems import some
     from hlac.evaluation import evaluate
     from hlac.link.fitting import checked_model
     from hlac.model import Model
@@ -63,12 +62,8 @@ def command(
     for notice in dataset.notices:
         say(notice)
     evaluation = evaluate(model, dataset, progress)
-    if unknown := [name for name in evaluation.names if name not in model.design.names]:
-        say(f"The model does not know {some(unknown)}, so those images count as wrong.")
-    if task != "classify" and len(evaluation.names) < max(
-        map(len, (model.design.names, dataset.names))
-    ):
-        say(f"The model and the labels have only {some(evaluation.names)} in common.")
+    if mismatch := _mismatch(list(model.design.names), dataset.names, evaluation):
+        say(mismatch)
 
     for index, file in enumerate(dataset.files if as_json else ()):
         (truth,) = evaluation.answer(evaluation.truth, index).values()
@@ -79,6 +74,21 @@ def command(
         _print_summary(evaluation, dataset.files, err=as_json)
     if report:
         write_report(report, Path(model_name).name, model, dataset, evaluation, progress)
+
+
+def _mismatch(known: list[str], labelled: list[str], evaluation: Evaluation) -> str | None:
+    from hlac.data.problems import some
+
+    if evaluation.task == "classify":
+        unknown = evaluation.names[len(known) :]
+        return (
+            f"The model does not know {some(unknown)}: those count as wrong." if unknown else None
+        )
+    if len(evaluation.names) < max(len(known), len(labelled)):
+        return f"The model and the labels have only {some(evaluation.names)} in common."
+    if len(known) == 1 and known[0].casefold() != labelled[0].casefold():
+        return f"Comparing the model's {some(known)} with the labels' {some(labelled)}."
+    return None
 
 
 def _print_summary(evaluation: Evaluation, files: list[str], err: bool) -> None:

@@ -36,7 +36,7 @@ def _region(ctx: click.Context, param: click.Parameter, text: str | None) -> lis
 @click.option(
     "--budget", type=float, metavar="N", help="Cortex-M4 instructions a pixel.  [default: 16]"
 )
-@click.option("--board", metavar="NAME", help="Train for this board's frame size and pixel format.")
+@click.option("--board", metavar="NAME", help="Convert the pictures for this board's camera.")
 @click.option(
     "--format", type=click.Choice(formats.NAMES, False), help="The camera's pixel format."
 )
@@ -140,7 +140,7 @@ def _print_verdict(model: Model, dataset: Dataset, output: Path, as_json: bool) 
     if dataset.task == "count" and verdict.exact_share is not None:
         lines = {"Exact": f"on about {percent(verdict.exact_share)} of new images", **lines}
     print_facts(lines.items())
-    if suspects:
-        click.echo(f"\nCheck the labels of {some(suspects)}: the other images disagree with them.")
-    for line in verdict.advice:
-        click.echo(f"\n{click.wrap_text(printable(line), 100)}")
+    doubt = f"Check the labels of {some(suspects)}: the other images disagree with them."
+    if advice := [doubt] * bool(suspects) + verdict.advice:
+        bullets = (click.wrap_text(printable(line), 100, "- ", "  ") for line in advice)
+        click.echo("\n".join(["", *bullets]))

@@ -1,6 +1,6 @@
 """A map of shares painted over its frame, with the sum of each patch and a caption."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -8,13 +8,15 @@ from PIL import Image, ImageDraw, ImageFont
 from scipy import ndimage
 
 from hlac.frames import Frame, to_image
-from hlac.overlay.shares import NEIGHBOURS, Map
+from hlac.overlay.shares import LARGEST_OBJECT, NEIGHBOURS, Map
 from hlac.wording import number
 
 ADDS, TAKES, INK, PAPER = (255, 140, 20), (40, 150, 255), (240, 242, 245), (24, 27, 32)
-CAPTION_HEIGHT = 46
+_CAPTION_HEIGHT = 46
 _LEAST_SIDE = 480  # smaller frames are enlarged, to make room for numbers
 _MOST_NUMBERS = 120
+_HALO = 12  # pixels
+_MARGIN = 2  # pixels painted around a patch, so that an eroded one shows from under its number
 
 
 @cache
@@ -34,16 +36,23 @@ def _strong(shares: Map) -> float:
     return float(sizes[np.searchsorted(weight, weight[-1] / 2)]) or 1.0
 
 
-def _patches(shares: Map, strong: float, unit: float) -> Iterator[tuple[float, float, float]]:
-    """The x, y and sum of each patch that comes to a quarter of `unit` or more."""
-    patches, count = ndimage.label(np.abs(shares) > 0.15 * strong, NEIGHBOURS)
-    areas = np.bincount(patches.ravel())
-    y, x, sums = (
-        np.bincount(patches.ravel(), v.ravel()) for v in (*np.indices(shares.shape), shares)
-    )
-    shown = [k for k in range(1, count + 1) if abs(sums[k]) >= unit / 4]
-    if len(shown) <= _MOST_NUMBERS:
-        yield from ((x[k] / areas[k] + 0.5, y[k] / areas[k] + 0.5, sums[k]) for k in shown)
+def _merged(shares: Map, faint: float) -> tuple[Map, list[tuple[float, float, float]]]:
+    """The map with all that the planes gave an object evened out; and each patch's x, y and sum.
+
+    A coarse plane leaves a faint halo, which goes to the nearest patch.
+    """
+    patches, count = ndimage.label(np.abs(shares) > faint, NEIGHBOURS)
+    if not count:
+        return shares, []
+    gaps, nearest = ndimage.distance_transform_edt(patches == 0, return_indices=True)
+    owners = patches[tuple(nearest)] * (gaps <= _HALO)
+    sums = np.bincount(owners.ravel(), shares.ravel())
+    patches = owners * (gaps <= _MARGIN)
+    areas = np.maximum(np.bincount(patches.ravel()), 1)
+    y, x = (np.bincount(patches.ravel(), v.ravel()) / areas + 0.5 for v in np.indices(shares.shape))
+    is_object = (owners > 0) & (areas <= LARGEST_OBJECT * shares.size)[owners]
+    evened = np.where(is_object, (sums / areas)[patches] * (patches > 0), shares)
+    return evened, list(zip(x, y, sums, strict=True))[1:]
 
 
 def painted(
@@ -55,6 +64,10 @@ def painted(
     grey *= min(
         3, 200 / max(1.0, float(np.quantile(grey[::4, ::4], 0.999)))
     )  # dim frames are lifted
+    sums = []
+    if unit:
+        shares, patches = _merged(shares, 0.2 * max(_strong(shares), least))
+        sums = [patch for patch in patches if abs(patch[2]) >= unit / 4]
     strong = max(_strong(shares), least)
     opacity = 0.62 * np.minimum(np.abs(shares) / strong, 1)[..., None].astype(np.float32)
     tint = np.where(shares[..., None] > 0, ADDS, TAKES).astype(np.float32)
@@ -65,16 +78,24 @@ def painted(
     picture = enlarged(Image.fromarray(canvas.clip(0, 255).astype(np.uint8)))
     zoom = picture.width // frame.width
     pen = ImageDraw.Draw(picture)
-    for x, y, total in _patches(shares, strong, unit) if unit else ():
+    for x, y, total in sums if len(sums) <= _MOST_NUMBERS else ():
         text = f"{total:.1f}" if unit == 1 else number(total)
         place = (left + x) * zoom, (top + y) * zoom
-        pen.text(place, text, INK, font(12), "mm", stroke_width=2, stroke_fill=PAPER)
+        pen.text(
+            place,
+            text,
+            INK,
+            font(max(12, min(picture.size) // 36)),
+            "mm",
+            stroke_width=2,
+            stroke_fill=PAPER,
+        )
     return picture
 
 
 def captioned(picture: Image.Image, title: str, *key: str) -> Image.Image:
     """`picture` above a title, and maybe what `ADDS` and `TAKES` stand for."""
-    page = Image.new("RGB", (max(picture.width, 320), picture.height + CAPTION_HEIGHT), PAPER)
+    page = Image.new("RGB", (max(picture.width, 320), picture.height + _CAPTION_HEIGHT), PAPER)
     page.paste(picture)
     pen, x, y = ImageDraw.Draw(page), 8.0, picture.height
     pen.text((x, y + 5), title, INK, font(16))

@@ -8,6 +8,7 @@ from scipy import ndimage
 
 from hlac.frames import Frame
 from hlac_spec.design import Design
+from hlac_spec.masks import MASKS
 from hlac_spec.model import LOGARITHMIC
 from hlac_spec.oracle.decision import class_distances
 from hlac_spec.oracle.frame import look, region
@@ -16,9 +17,22 @@ from hlac_spec.oracle.views import Bits, mask_matches
 
 Map = NDArray[np.float64]
 
-_LARGEST_OBJECT = 0.06  # of the frame; a larger patch is a ground, a shadow or a crowd
+LARGEST_OBJECT = 0.06  # of the frame; a larger patch is a ground, a shadow or a crowd
 _BLUR = 1 / 64  # of the frame's mean side
 NEIGHBOURS = np.ones((3, 3), bool)
+
+
+def _parts(bits: Bits, displacement: int, centred: bool) -> Iterator[Map]:
+    """Each pixel's part of each count. A match goes to its centre, or to all its pixels alike.
+
+    Which pixel is a mask's centre is a convention, and would set opposite edges against each other.
+    """
+    for mask, matches in zip(MASKS, mask_matches(bits, displacement), strict=True):
+        offsets = [(0, 0)] if centred else mask
+        covers = [
+            np.roll(matches, (dy * displacement, dx * displacement), (0, 1)) for dy, dx in offsets
+        ]
+        yield np.sum(covers, axis=0, dtype=np.uint8) / len(offsets)
 
 
 class Seen:
@@ -37,7 +51,7 @@ class Seen:
         """
         if self.design.flags & LOGARITHMIC:
             raise ValueError("a logarithmic model's output is no sum over pixels")
-        return self._map(np.eye(len(self.design.outputs))[output], pooled)
+        return self._map(np.eye(len(self.design.outputs))[output], not pooled, pooled)
 
     def evidence(self, raw: list[int]) -> tuple[Map, int]:
         """What sets a classifier's choice against its runner-up, and the index of that class.
@@ -46,7 +60,7 @@ class Seen:
         """
         first, second = np.argsort(class_distances(self.design, raw), kind="stable")[:2]
         points = [self.design.classes[index].point for index in (first, second)]
-        return self._blurred(self._map(np.subtract(*points, dtype=float), False), 1), int(second)
+        return self._blurred(self._map(np.subtract(*points, dtype=float)), 1), int(second)
 
     def _weights(self, mix: Map) -> Iterator[Map]:
         """Each plane's 25 weights in a mixture of the outputs."""
@@ -55,19 +69,19 @@ class Seen:
             scales = [2.0 ** (out.plane_shifts[index] - out.shift) for out in outputs]
             yield (mix * scales) @ np.array([out.weights[index] for out in outputs], float)
 
-    def _map(self, mix: Map, pooled: bool) -> Map:
+    def _map(self, mix: Map, centred: bool = False, pooled: bool = False) -> Map:
         constants = [out.area_weight * 2.0**-out.shift for out in self.design.outputs]
         total = np.full(self.shape, mix @ constants)
         views = zip(self.design.planes, self.planes, self._weights(mix), strict=True)
         for plane, bits, weights in views:
             if not bits.any():
                 continue
-            matches = np.array([found[bits] for found in mask_matches(bits, plane.displacement)])
-            if self.design.flags & LOGARITHMIC:
-                matches[1:] ^= True  # these features count the pixels at which a mask fails
-                weights = weights / (1 + matches.sum(axis=1))
             values = np.zeros(bits.shape)
-            values[bits] = np.einsum("m,mp->p", weights, matches)
+            for index, part in enumerate(_parts(bits, plane.displacement, centred)):
+                if self.design.flags & LOGARITHMIC:
+                    part = bits - part if index else part  # these count where a mask fails
+                    part = part / (1 + part.sum())
+                values += weights[index] * part
             if pooled:
                 values = self._pooled(values, bits, plane.shrink)
             spread = values.repeat(plane.shrink, 0).repeat(plane.shrink, 1) / plane.shrink**2
@@ -78,7 +92,7 @@ class Seen:
         patches = ndimage.label(bits, NEIGHBOURS)[0]
         areas = np.bincount(patches.ravel())
         means = np.bincount(patches.ravel(), values.ravel()) / np.maximum(areas, 1)
-        is_object = (areas <= _LARGEST_OBJECT * bits.size)[patches]
+        is_object = (areas <= LARGEST_OBJECT * bits.size)[patches]
         rest = self._blurred(values * ~is_object, shrink)
         return np.asarray(means[patches] * is_object + rest, float)
 

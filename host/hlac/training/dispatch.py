@@ -185,7 +185,7 @@ def _fit(examples: _Examples, options: Options) -> Model:
     fmt = framing.pixel_format(options.get("format") or camera.get("format"), board, colour)
     camera = camera and {**camera, "format": formats.NAMES[fmt]}
     if board and board.sizes:
-        widths = {framing.frame_width(board.name, max(widths))}
+        widths = {framing.checked_camera_width(board, max(widths))}
     max_width = _max_width(options.get("max_width"), widths)
 
     roi = options.get("roi")

@@ -56,6 +56,17 @@ def frame_width(board: str | None, widest: int) -> int:
     return size[0] if size else FRAME_WIDTH
 
 
+def checked_camera_width(board: Board, widest: int) -> int:
+    """Pictures are never enlarged, so much narrower ones would teach the wrong size of object."""
+    width = frame_width(board.name, widest)
+    if widest < 0.95 * width:
+        raise HlacError(
+            f"the pictures are {widest} pixels wide, but the {board.name} camera's frames are at "
+            f"least {width}: use larger pictures, or take them with `hlac capture`"
+        )
+    return width
+
+
 def camera_notes(
     captured: dict[str, Any] | None, board: Board | None, widest: int
 ) -> dict[str, Any]:
