@@ -10,8 +10,8 @@ VERSION = 1
 
 # A template is a bitmap, row after row, least significant bit first. Its figure fills the
 # bitmap but for a margin, and a figure narrower than NARROWEST/16 of its height is centred.
-TEMPLATE_WIDTH = 20
-TEMPLATE_HEIGHT = 24
+TEMPLATE_WIDTH = 16
+TEMPLATE_HEIGHT = 22
 MARGIN = 1
 NARROWEST = 8
 TEMPLATE_BYTES = TEMPLATE_WIDTH * TEMPLATE_HEIGHT // 8

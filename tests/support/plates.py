@@ -36,7 +36,7 @@ def stencil(text):
     """The text, centred in 200x200."""
     mask = Image.new("L", (200, 200))
     font = ImageFont.load_default({0: 1, 1: 165, 2: 120}.get(len(text), 85))
-    ImageDraw.Draw(mask).text((100, 100), text, 255, font, "mm", stroke_width=3)
+    ImageDraw.Draw(mask).text((100, 100), text, 255, font, "mm", stroke_width=2)
     return np.asarray(mask) > 127
 
 

@@ -20,8 +20,12 @@ if TYPE_CHECKING:
 INK = 152
 GAP = 80
 CLOSURE = 8
-TILT_COST = 6  # score lost for 16/256 of turn or slant: upright readings are the likelier
 RIVALS = 4  # symbols whose pose is refined
+
+
+def _tilt_cost(turn: int, slant: int) -> int:
+    """Upright readings are the likelier: a 1 with a long flag, turned far enough, is a 7."""
+    return turn * turn // 80 + max(3 * slant, -9 * slant) // 8
 
 
 class Reading:
@@ -105,8 +109,7 @@ class Matcher:
         start, end = self._memory.starts[symbol : symbol + 2]
         own = scores[start - first : end - first]
         score = max(own)
-        tilt = abs(pose[0]) + max(pose[1], -3 * pose[1])
-        return score - (tilt * TILT_COST >> 4), symbol, start + own.index(score), pose
+        return score - _tilt_cost(pose[0], pose[1]), symbol, start + own.index(score), pose
 
     def _scores(self, pose: "Pose", first: int, count: int) -> "Sequence[int]":
         turn, slant, left, top, right, bottom = pose

@@ -8,7 +8,7 @@
 
 enum { SAMPLE, MIX, BLUR, REGIONS, MOMENTS, HISTOGRAM, MATCH, DIVIDE };
 enum { RADIUS = 0, RESULTS = 64, SIDE = 64, CELLS = SIDE * SIDE, SAMPLES = 4 * SIDE };
-enum { TEMPLATE_WIDTH = 20, TEMPLATE_HEIGHT = 24, WORDS = TEMPLATE_WIDTH * TEMPLATE_HEIGHT / 32 };
+enum { TEMPLATE_WIDTH = 16, TEMPLATE_HEIGHT = 22, WORDS = TEMPLATE_WIDTH * TEMPLATE_HEIGHT / 32 };
 
 /* The state is viewed at several widths. */
 typedef uint16_t __attribute__((may_alias)) half;

@@ -26,18 +26,18 @@ def _template(memory: plate.Memory, index: int) -> Image.Image:
     size = plate.TEMPLATE_WIDTH, plate.TEMPLATE_HEIGHT
     bitmap = np.frombuffer(memory.data[end - plate.TEMPLATE_BYTES : end], np.uint8)
     pixels = np.unpackbits(bitmap, bitorder="little").reshape(size[::-1]) * np.uint8(255)
-    return Image.fromarray(pixels).resize((3 * size[0], 3 * size[1]), Image.Resampling.NEAREST)
+    return Image.fromarray(pixels).resize((4 * size[0], 4 * size[1]), Image.Resampling.NEAREST)
 
 
 def _row(cluster: Image.Image, reading: Reading, memory: plate.Memory, title: str) -> Image.Image:
-    table_at = TILE + GAP + 2 * (3 * plate.TEMPLATE_WIDTH + GAP)
+    table_at = TILE + GAP + 2 * (4 * plate.TEMPLATE_WIDTH + GAP)
     row = Image.new("RGB", (table_at + TABLE_COLUMNS * COLUMN, TILE), "white")
     draw, font = ImageDraw.Draw(row), ImageFont.load_default(14)
     row.paste(cluster.resize((TILE, TILE), Image.Resampling.NEAREST))
     draw.text((TILE + GAP, 0), title, "black", font)
     for place, matches in enumerate(reading.places):
         template = _template(memory, matches[0][2])
-        row.paste(template, (TILE + GAP + place * (template.width + GAP), 2 * LINE))
+        row.paste(template, (TILE + GAP + place * (template.width + GAP), LINE + GAP))
         shown = sorted(matches[:TABLE_COLUMNS], key=lambda match: match[1])
         for column, (score, symbol, _, _) in enumerate(shown):
             ink = "crimson" if symbol == matches[0][1] else "dimgrey"

@@ -12,14 +12,14 @@ from hlac_spec.envelope import ENVELOPE, seal
 from hlac_spec.errors import HlacError
 
 # With its true G0, a thin template such as a 1 would pay almost nothing for stray dots.
-LARGEST_G0 = 320
-FEWEST_PIXELS = 32  # a smaller G0 or G1 would overflow a 16-bit score
+LARGEST_G0 = plate.TEMPLATE_WIDTH * plate.TEMPLATE_HEIGHT * 2 // 3
+SMALLEST_G0 = 24  # with less, stray dots could overflow a 16-bit score
 
 
 def _record(symbol: str, bitmap: Bitmaps) -> bytes:
     ones = int(bitmap.sum())
     totals = ones, min(bitmap.size - ones, LARGEST_G0, 2 * ones)
-    if min(totals) < FEWEST_PIXELS:
+    if totals[1] < SMALLEST_G0:
         raise HlacError(f"a shape of {symbol!r} is too small or too solid to match")
     weights = struct.pack(plate.WEIGHTS, *((1 << plate.WEIGHT_BITS) // n for n in totals))
     return weights + np.packbits(bitmap, bitorder="little").tobytes()
