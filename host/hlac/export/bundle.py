@@ -4,13 +4,14 @@ import ast
 import subprocess
 import tempfile
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from pathlib import Path
 
 import mpy_cross
 
 from hlac.export import viper
+from hlac.export.linking import joined
 from hlac.export.slimming import slim
 from hlac.targets.host import program_of
 from hlac_spec.errors import HlacError
@@ -19,6 +20,11 @@ from hlac_spec.model import CONVEYOR, Model
 _PACKAGES = "hlac_device", "hlac_spec"
 _READERS = {"counter": "hlac_device.scanner", "plate": "hlac_device.plate.reader"}
 _KERNELS = {"counter": "hlac_device.kernel", "plate": "hlac_device.plate.kernel"}
+_PARTS = {
+    _KERNELS["counter"]: "hlac_device.viper.",
+    _KERNELS["plate"]: "hlac_device.plate.viper.",
+    _READERS["plate"]: "hlac_device.plate.",
+}
 
 
 @lru_cache(maxsize=256)
@@ -46,9 +52,20 @@ def _locate(module: str) -> tuple[str, str] | None:
     return None
 
 
-@lru_cache(maxsize=1)
-def _linked(kernel: str) -> str:
-    return viper.linked(kernel, lambda module: (_locate(module) or ("", ""))[1])
+@cache
+def _linked(module: str, source: str) -> str:
+    """The source, with the modules that only it uses joined to it."""
+    if module not in _PARTS:
+        return source
+
+    def read(part: str) -> str | None:
+        found = part.startswith(_PARTS[module]) and part not in _PARTS and _locate(part)
+        return found[1] if found else None
+
+    tree = joined(source, read)
+    if module == _KERNELS["counter"]:
+        viper.inline(tree)
+    return ast.unparse(tree)
 
 
 @lru_cache(maxsize=256)
@@ -86,7 +103,7 @@ def runtime_sources(
             sources[module.replace(".", "/")] = wrapper_source(program, kernel, arch)
         elif found := _locate(module):
             path, source = found
-            sources[path] = _linked(source) if module == _KERNELS["counter"] else source
+            sources[path] = _linked(module, source)
             pending.extend(_imports(sources[path]))
     return dict(sorted(sources.items()))
 

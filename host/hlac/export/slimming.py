@@ -33,56 +33,56 @@ class _Slimmer(ast.NodeTransformer):
     def visit_Expr(self, node: ast.Expr) -> ast.AST:
         return ast.Pass() if isinstance(node.value, ast.Constant) else node
 
-    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
-        viper.tune(node)
-        return self.generic_visit(node)
-
-
-class _Folder(ast.NodeTransformer):
-    """Replaces imported constants by their values, and drops the imports that only they needed."""
-
-    def __init__(self, tree: ast.Module) -> None:
-        self._values: dict[str, int] = {}
-        self._folded: set[str] = set()
-        for node in ast.walk(tree):
-            for alias in node.names if isinstance(node, ast.ImportFrom) else ():
-                assert isinstance(node, ast.ImportFrom)
-                local, inner = alias.asname or alias.name, f"{node.module}.{alias.name}"
-                if inner in _CONSTANTS:
-                    self._values |= {f"{local}.{k}": v for k, v in _constants(inner).items()}
-                elif node.module in _CONSTANTS and alias.name in _constants(node.module):
-                    self._values[local] = _constants(node.module)[alias.name]
-
-    def _fold(self, node: ast.Name | ast.Attribute) -> ast.AST:
-        text = ast.unparse(node)
-        if text not in self._values:
-            return self.generic_visit(node)
-        self._folded.add(text.partition(".")[0])
-        return ast.parse(str(self._values[text]), mode="eval").body
-
-    visit_Name = visit_Attribute = _fold
-
-    def fold(self, tree: ast.Module) -> ast.Module:
-        self.visit(tree)
-        unused = self._folded - {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
-        for node in ast.walk(tree):
-            if isinstance(node, ast.ImportFrom):
-                node.names = [a for a in node.names if (a.asname or a.name) not in unused]
-        return tree
-
-
-class _EmptyImports(ast.NodeTransformer):
     def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.AST:
         return node if node.names else ast.Pass()
 
 
+class Substitution(ast.NodeTransformer):
+    """Writes values in place of names, which may be dotted."""
+
+    def __init__(self, values: dict[str, int]) -> None:
+        self._values = values
+
+    def visit_Name(self, node: ast.Name | ast.Attribute) -> ast.AST:
+        value = self._values.get(ast.unparse(node))
+        return (
+            self.generic_visit(node) if value is None else ast.parse(str(value), mode="eval").body
+        )
+
+    visit_Attribute = visit_Name
+
+
 def _constants(module: str) -> dict[str, int]:
-    return {k: v for k, v in vars(import_module(module)).items() if k.isupper() and type(v) is int}
+    names = vars(import_module(module)) if module in _CONSTANTS else {}
+    return {name: value for name, value in names.items() if name.isupper() and type(value) is int}
+
+
+def _names(tree: ast.Module) -> set[str]:
+    return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+
+
+def _fold_constants(tree: ast.Module) -> None:
+    """Replace imported constants by their values, and drop the names imported only for them."""
+    imports = [node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)]
+    values, before = {}, _names(tree)
+    for node in imports:
+        for alias in node.names:
+            local, inner = alias.asname or alias.name, _constants(f"{node.module}.{alias.name}")
+            values |= {f"{local}.{name}": value for name, value in inner.items()}
+            values |= {local: v for k, v in _constants(str(node.module)).items() if k == alias.name}
+    Substitution(values).visit(tree)
+    gone = before - _names(tree)
+    for node in imports:
+        node.names = [alias for alias in node.names if (alias.asname or alias.name) not in gone]
 
 
 @lru_cache(maxsize=256)
-def slim(source: str) -> str:
+def slim(source: str, tune: bool = True) -> str:
     """The source without docstrings, `TYPE_CHECKING` and imported constants, and with its viper
     functions tuned. MicroPython drops annotations itself."""
     tree = ast.parse(source)
-    return ast.unparse(_Slimmer().visit(_EmptyImports().visit(_Folder(tree).fold(tree))))
+    _fold_constants(tree)
+    for node in tree.body if tune else ():
+        if isinstance(node, ast.FunctionDef):
+            viper.tune(node)
+    return ast.unparse(_Slimmer().visit(tree))

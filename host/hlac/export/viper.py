@@ -1,16 +1,14 @@
 """The optimisations that MicroPython's viper compiler does not make.
 
-A call between viper functions boxes every argument and costs as much as a short row, only two
-locals live in registers, and each module costs heap. The source is right without any of this.
+A call between viper functions boxes every argument and costs as much as a short row, and only
+two locals live in registers. The source is right without any of this.
 """
 
 import ast
 import copy
 from collections import Counter
-from collections.abc import Callable
 
 _REGISTERS = "R1", "R2"
-_PACKAGE = "hlac_device.viper."
 
 
 def _is_viper(node: ast.AST) -> bool:
@@ -22,29 +20,6 @@ def _rename(function: ast.FunctionDef, names: dict[str, str]) -> None:
     for node in ast.walk(function):
         if isinstance(node, ast.Name):
             node.id = names.get(node.id, node.id)
-
-
-def _statements(source: str, read: Callable[[str], str], seen: set[str]) -> list[ast.stmt]:
-    statements = []
-    for node in ast.parse(source).body:
-        module = node.module or "" if isinstance(node, ast.ImportFrom) else ""
-        if not module.startswith(_PACKAGE):
-            statements.append(node)
-        elif module not in seen:
-            seen.add(module)
-            statements += _statements(read(module), read, seen)
-    return statements
-
-
-def _merged(source: str, read: Callable[[str], str]) -> ast.Module:
-    """Modules may repeat a definition word for word. Any other clash is a mistake."""
-    body: dict[str, ast.stmt] = {}
-    for node in _statements(source, read, set()):
-        text = ast.unparse(node)
-        name = node.name if isinstance(node, ast.FunctionDef) else text.partition(" = ")[0]
-        if ast.unparse(body.setdefault(name, node)) != text:
-            raise ValueError(f"the viper modules define {name} in two ways")
-    return ast.Module(list(body.values()), [])
 
 
 class _Inliner(ast.NodeTransformer):
@@ -76,18 +51,14 @@ class _Inliner(ast.NodeTransformer):
         return bindings + stage.body[:-1]
 
 
-def linked(source: str, read: Callable[[str], str]) -> str:
-    """One module made of `source` and the viper modules that it imports, which `read` supplies.
-
-    A viper function that is used once, by another, and returns only at its end, is inlined.
-    """
-    module = _merged(source, read)
+def inline(module: ast.Module) -> None:
+    """Inline each viper function that is used once, by another, and returns only at its end."""
     uses = Counter(node.id for node in ast.walk(module) if isinstance(node, ast.Name))
     functions = [node for node in module.body if isinstance(node, ast.FunctionDef)]
     inliner = _Inliner({f.name: f for f in functions if _is_viper(f) and uses[f.name] == 1})
     for function in filter(_is_viper, functions):
         inliner.visit(function)
-    return ast.unparse(ast.Module([n for n in module.body if n not in inliner.inlined], []))
+    module.body = [node for node in module.body if node not in inliner.inlined]
 
 
 class _PlainStores(ast.NodeTransformer):
