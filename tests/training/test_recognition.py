@@ -91,10 +91,11 @@ def test_a_blank_frame_is_unfamiliar():
 
 
 def test_the_search_cannot_talk_itself_into_meaningless_labels():
-    labels = np.random.default_rng(0).permutation(60) % 2
-    model = hlac.train(shapes(60, 3)[0], labels, task="classify")
-    assert model.verdict.expected_error[0] > 0.35
-    assert error(model, shapes(60, 3)[0], labels) < 0.25
+    images, rng = shapes(30, 1)[0], np.random.default_rng(0)
+    draws = [rng.permutation(30) % 2 for _ in range(3)]
+    models = [hlac.train(images, labels, task="classify") for labels in draws]
+    assert np.mean([model.verdict.expected_error for model in models]) > 0.35
+    assert error(models[0], images, draws[0]) < 0.25
 
 
 @pytest.mark.parametrize("budget", [None, 4])

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
+from threadpoolctl import threadpool_limits
 
 from hlac.frames import Frame
 from hlac.progress import Progress, silent
@@ -48,11 +49,12 @@ def train_classifier(
     if dimensions is not None and not (dimensions >= 1 and dimensions % 1 == 0):
         raise HlacError(f"the number of dimensions is a whole number from 1 up, not {dimensions}")
     dimensions = dimensions and int(dimensions)
-    if paper:
-        fitted = fit_plain(frames, truth, names, dimensions)
-    else:
-        fitted = fit_searched(frames, truth, names, budget, dimensions, progress)
-    if not (fitted.discriminant.means**2 > 1e-9).any():
-        raise HlacError("nothing tells the classes apart: their images look the same")
-    verdict = validation.verdict(fitted.held_out, truth, names, fitted.instructions)
-    return add_guards(integer_design(fitted), frames), verdict
+    with threadpool_limits(1):  # sums in one order give the same bytes on any number of cores
+        if paper:
+            fitted = fit_plain(frames, truth, names, dimensions)
+        else:
+            fitted = fit_searched(frames, truth, names, budget, dimensions, progress)
+        if not (fitted.discriminant.means**2 > 1e-9).any():
+            raise HlacError("nothing tells the classes apart: their images look the same")
+        design = add_guards(integer_design(fitted), frames)
+    return design, validation.verdict(fitted.held_out, truth, names, fitted.instructions)

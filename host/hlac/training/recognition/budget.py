@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from hlac import cost
-from hlac.training.recognition.candidates import with_own_meters
+from hlac.training.counting.candidates import with_own_meters
+from hlac.training.recognition.candidates import meters_for
 from hlac.training.recognition.discriminant import Floats
 from hlac.training.recognition.styles import LEAST_AXES
 from hlac_spec import limits
-from hlac_spec.planes import Meter, Plane
+from hlac_spec.planes import Plane
 
 DEFAULT_BUDGET = 16.0
 #: On smaller frames the fixed costs of rows and of the decision outweigh those of the pixels, and
@@ -17,6 +18,8 @@ DEFAULT_BUDGET = 16.0
 SMALL_FRAME = 160 * 120
 #: Weights and class means beyond this many bytes are cut, least useful axes first.
 TABLE_BYTES = 32_000
+# A meter takes the finest step that keeps to these samples and this share of the budget.
+_METER_STEPS, _METER_SAMPLES, _METER_SHARE = (1, 2, 4, 8, 16), 10_000, 0.1
 _FEWEST_AXES = 12  # are kept whatever the size, which only hundreds of classes can reach
 # Cortex-M4 instructions for a plane's logarithms, for a weight, and for a class mean's coordinate.
 _LOGARITHMS, _WEIGHT, _COORDINATE = 3500, 12, 9
@@ -38,18 +41,23 @@ class Budget:
         limit: float | None,
         sizes: Floats,
         fmt: int,
-        meters: Sequence[Meter],
         classes: int,
         dimensions: int | None,
     ) -> None:
         self.pixels = float(sizes.prod(axis=1).mean())
         self.limit = limit or DEFAULT_BUDGET * max(1, SMALL_FRAME / self.pixels)
-        self.meters = meters
         height = round(sizes[:, 1].mean())
         self._frame = fmt, round(self.pixels / height), height
+        self.meters = meters_for(
+            fmt, next(filter(self._meter_fits, _METER_STEPS), _METER_STEPS[-1])
+        )
         self._classes, self._dimensions = classes, dimensions
         self._typical: dict[Plane, Floats] = {}
         self._known: dict[frozenset[Plane], float] = {}
+
+    def _meter_fits(self, step: int) -> bool:
+        price = cost.estimate([], meters_for(self._frame[0], step)[:1], *self._frame, [])
+        return self.pixels / step**2 <= _METER_SAMPLES and price <= _METER_SHARE * self.limit
 
     def learn(self, typical: Mapping[Plane, Floats]) -> None:
         """Note some planes' mean counts, on which the cost of counting them depends."""

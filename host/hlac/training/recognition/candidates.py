@@ -14,15 +14,13 @@ _OPPONENTS = (
     Channel(-128, 256, -128, 128),
     Channel(-128, -128, 256, 128),
 )
-_METER_SAMPLES = 2500
 _LEAST_CONTRAST = 6
 _LEAST_SIDE = 12  # of a shrunk picture
 _DISPLACEMENTS = 1, 2, 3, 5, 8, 12, 16
 _MORPHOLOGY = (0, 0), (2, 0), (0, 2), (5, 0), (0, 5)
 
 
-def meters_for(fmt: int, pixels: float) -> list[Meter]:
-    step = max(s for s in (1, 2, 4, 8, 16) if s == 1 or pixels / s**2 >= _METER_SAMPLES)
+def meters_for(fmt: int, step: int) -> list[Meter]:
     channels = [LUMA, *_OPPONENTS] if formats.has_colour(fmt) else [LUMA]
     return [Meter(channel, step, 8, records.SPLIT) for channel in channels]
 
@@ -99,23 +97,3 @@ def variants(view: Plane, side: float) -> list[Plane]:
                 if max(d, 4 * dilate, 4 * erode) <= max(1, side / shrink / 2):
                     planes.append(scaled._replace(dilate=dilate, erode=erode, displacement=d))
     return sorted(planes)
-
-
-def with_own_meters(
-    planes: Sequence[Plane], meters: Sequence[Meter]
-) -> tuple[list[Plane], list[Meter]]:
-    """The same planes, with only the meters that they read, each no deeper than it must be."""
-    read = {stat for plane in planes for stat, _ in plane.level.terms}
-    read |= {plane.level.floor_stat for plane in planes} - {NO_STAT}
-    moved, kept = {NO_STAT: NO_STAT}, list[Meter]()
-    for index, meter in enumerate(meters):
-        first = index * STATS_PER_METER
-        if own := [k for k in range(STATS_PER_METER) if first + k in read]:
-            moved |= {first + k: len(kept) * STATS_PER_METER + k for k in own}
-            kept.append(meter._replace(depth=(own[-1] >= records.LOW) + (own[-1] == records.OTSU)))
-
-    def renumbered(level: Level) -> Level:
-        terms = tuple((moved[stat], gain) for stat, gain in level.terms)
-        return level._replace(terms=terms, floor_stat=moved[level.floor_stat])
-
-    return [plane._replace(level=renumbered(plane.level)) for plane in planes], kept

@@ -17,6 +17,7 @@ from hlac_spec.planes import Plane
 MOST_PLANES = 16
 _LEAST_GAIN = 0.01  # share of the loss that another plane must remove
 _PLACE = 0.2  # what one of the model's places for a plane is worth, as a share of the budget
+_FEW_PIXELS = 12
 _NEGLIGIBLE_LOSS = 0.001
 _RETRIED, _PRICED = 32, 12  # candidates at each step
 _BATCH_VALUES = 200_000  # small enough to stay in the processor's cache
@@ -36,6 +37,16 @@ class Pool(NamedTuple):
     def of(self, planes: Sequence[Plane]) -> Counts:
         places = {plane: place for place, plane in enumerate(self.planes)}
         return self.counts[[places[plane] for plane in planes]]
+
+
+def _sees_everything(counts: Counts) -> NDArray[np.bool_]:
+    """Which planes are hardly ever almost blank, or full. A model starts with one of them.
+
+    A plane on which one class vanishes may tell it from the others, but not from a stranger.
+    """
+    areas = counts[..., 0]
+    blind = (areas < _FEW_PIXELS) | (areas == areas.max(axis=1, keepdims=True))
+    return np.asarray(blind.sum(axis=1) <= 1 + areas.shape[1] // 10)
 
 
 class _Greedy:
@@ -72,6 +83,8 @@ class _Greedy:
             tried = self._best_first(tried)[: _RETRIED if len(chosen) > 1 else None]
             self._gains[tried] = np.log(self.loss / self._losses(tried))
             tried = tried[self._gains[tried] > _LEAST_GAIN]
+        elif (seeing := tried[_sees_everything(self._pool.counts)[tried]]).size:
+            tried = seeing
         spent, offers = budget.cost(chosen) if chosen else 0, []
         for index in self._best_first(tried).tolist():
             self._prices[index] = budget.cost([*chosen, self._pool.planes[index]]) - spent

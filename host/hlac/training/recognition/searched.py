@@ -12,6 +12,8 @@ import numpy as np
 from hlac.counts import Counter
 from hlac.frames import Frame
 from hlac.progress import Progress
+from hlac.training.counting.candidates import with_own_meters
+from hlac.training.counting.features import spread_out
 from hlac.training.empty_scenes import exposed
 from hlac.training.framing import Mapped
 from hlac.training.recognition import candidates, validation
@@ -26,6 +28,7 @@ from hlac_spec.design import Design
 from hlac_spec.planes import Plane
 
 _FOLDS = 5
+_SMALL_LOSS = 0.03  # among styles that lose much less than this, the handicap decides
 # Each picture is also seen at one of these exposures, so that fragile planes lose.
 _GAINS = np.array([0.75, 1.25, 0.9, 1.1, 0.82, 1.18, 1.0])
 # The search looks at no more than this. The final fit uses every picture.
@@ -34,14 +37,14 @@ _MOST_CLASSES, _MOST_PICTURES, _MOST_PIXELS, _LEAST_EACH = 100, 800, 120e6, 5
 
 def _sample(labels: Labels, pixels: float) -> Labels:
     """Pictures for the search, spread evenly over the classes and within each."""
-    classes = np.unique(np.linspace(0, labels.max(), _MOST_CLASSES).round())
+    classes = spread_out(labels.max() + 1, _MOST_CLASSES)
     members = [np.flatnonzero(labels == label) for label in classes]
     room = min(_MOST_PICTURES, _MOST_PIXELS / pixels)
     each = max(map(len, members))
     while each > _LEAST_EACH and sum(min(each, len(own)) for own in members) > room:
         each -= 1
-    picks = [own[np.linspace(0, len(own) - 1, each).round().astype(int)] for own in members]
-    return np.unique(np.concatenate(picks))
+    picks = [own[spread_out(len(own), each)] for own in members]
+    return np.sort(np.concatenate(picks))
 
 
 def _measure(planes: Iterable[Plane], frames: Iterable[Frame], budget: Budget) -> Pool:
@@ -92,8 +95,7 @@ def fit_searched(
 ) -> Recogniser:
     count, fmt = len(labels), frames[0].format
     sizes = np.array([(frame.width, frame.height) for frame in frames], float)
-    meters = candidates.meters_for(fmt, sizes.prod(axis=1).mean())
-    budget = Budget(limit, sizes, fmt, meters, len(names), dimensions)
+    budget = Budget(limit, sizes, fmt, len(names), dimensions)
     sample = _sample(labels, budget.pixels)
     gains = _GAINS[validation.places_in_class(labels) % len(_GAINS)]
     gains[sample] = _GAINS[validation.places_in_class(labels[sample]) % len(_GAINS)]
@@ -103,7 +105,7 @@ def fit_searched(
         Mapped(lambda index: exposed(frames[index], gains[index]), sample.tolist()),
         labels[sample],
         [*(np.flatnonzero(~out[sample]) for out in folds), np.arange(len(sample))],
-        candidates.views(frames, meters),
+        candidates.views(frames, budget.meters),
         budget,
         progress,
     )
@@ -125,7 +127,7 @@ def fit_searched(
             analysis, features = fit(choice, np.flatnonzero(~out))
             distances[out] = analysis.distances(features[out])
             drift = greatest_drift(distances[out], analysis.means, labels[out])
-            losses.append(choice.style.handicap * loss_of(drift).sum())
+            losses.append(choice.style.handicap * (loss_of(drift) + _SMALL_LOSS).sum())
         return distances, np.array(losses)
 
     distances, losses = map(np.array, zip(*map(held_out, zip(*trials, strict=True)), strict=True))
@@ -138,7 +140,7 @@ def fit_searched(
     honest, alike = distances[best], held_out([final] * len(folds))[0]
     axes = budget.axes(len(final.planes))
     reaches = np.maximum(*(validation.reaches(d, labels, axes) for d in (honest, alike)))
-    planes, meters = candidates.with_own_meters(final.planes, meters)
+    planes, meters = with_own_meters(final.planes, budget.meters)
     flags = model.LOGARITHMIC if final.style.logarithmic else 0
     width = int(sizes[:, 0].max())
     design = Design(model.CLASSIFY, names, planes, (), width, 0, fmt, flags, meters)
