@@ -23,13 +23,23 @@ def _background(image: np.ndarray) -> np.ndarray:
     return np.asarray(Image.fromarray(cells).resize((width, height), Image.Resampling.BILINEAR))
 
 
-def empty_scene(frame: Frame, rng: np.random.Generator) -> Frame:
-    """`frame` without its objects: its background, with its shading, plus sensor noise."""
-    background = _background(to_image(frame))
+def _with_noise(background: np.ndarray, fmt: int, rng: np.random.Generator) -> Frame:
     # Indexing a table of normal values by random bytes is far faster than drawing each one.
     table = np.rint(rng.standard_normal(256) * rng.uniform(*_NOISE)).astype(np.int16)
     noise = table[np.frombuffer(rng.bytes(background.size), np.uint8)].reshape(background.shape)
-    return to_frame(np.clip(background + noise, 0, 255).astype(np.uint8), frame.format)
+    return to_frame(np.clip(background + noise, 0, 255).astype(np.uint8), fmt)
+
+
+def empty_scene(frame: Frame, rng: np.random.Generator) -> Frame:
+    """`frame` without its objects: its background, with its shading, plus sensor noise."""
+    return _with_noise(_background(to_image(frame)), frame.format, rng)
+
+
+def flat_scene(frame: Frame, rng: np.random.Generator) -> Frame:
+    """A patch of `frame`'s median colour plus sensor noise: an empty tray in even light."""
+    image = to_image(frame)
+    colour = np.median(image[::8, ::8], axis=(0, 1)).astype(np.uint8)
+    return _with_noise(np.full(image[:256, :256].shape, colour), frame.format, rng)
 
 
 def exposed(frame: Frame, gain: float) -> Frame:

@@ -1,7 +1,7 @@
 """Choosing the guards that flag a frame as unfamiliar.
 
 Every candidate guard is given bounds wide enough for the training frames, for those frames at other
-exposures, and for the empty tray. Of the candidates, those that reject most made-up foreign frames
+exposures, and for the empty tray. Of the candidates, those that reject most made-up foreign signals
 are kept.
 """
 
@@ -13,26 +13,34 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hlac.counts import Counter
-from hlac.frames import Frame
-from hlac.training.empty_scenes import empty_scene, exposed
-from hlac.training.foreign_scenes import blatant_scenes, other_scenes
+from hlac.frames import Frame, to_frame
+from hlac.training.empty_scenes import empty_scene, exposed, flat_scene
 from hlac_spec import formats, limits
 from hlac_spec.design import Design
 from hlac_spec.model import CLASSIFY
 from hlac_spec.oracle.decision import signals
-from hlac_spec.planes import LUMA, STATS_PER_METER, SUMS, Channel, Guard, Meter
+from hlac_spec.planes import (
+    LUMA,
+    ROUGHNESS,
+    SIGNALS_PER_PLANE,
+    STATS_PER_METER,
+    SUMS,
+    Channel,
+    Guard,
+    Meter,
+)
 
 Table = NDArray[np.float64]
 
-MOST_GUARDS = 14
+MOST_GUARDS = 20
 _OCTAVE, _UNIT_GAIN = 1024, 64
-_MOST_FRAMES, _MOST_RELIT, _MOST_EMPTIED, _MOST_ALTERED = 300, 48, 12, 16
-_GAINS = 0.75, 1.3
-# Bounds lie this many standard deviations past the extremes, and this many from the mean.
-_BEYOND_EXTREMES, _FROM_MEAN = 0.5, 3.2
-_LEAST_DEVIATION = 0.03 * _OCTAVE
+_MOST_FRAMES, _MOST_ALTERED, _MOST_EMPTIED = 300, 48, 16
+_GAINS = 0.8, 1.22
+# Octaves by which a familiar frame's signal may stray past all that training saw: the six
+# statistics, then any density. Extremes and densities have long tails.
+_STAT_SLACK, _DENSITY_SLACK = (0.06, 0.3, 1.7, 0.06, 0.6, 0.6), 0.65
 _CLASSIFIER_SLACK = 2  # one object's size and pose vary the statistics more than many objects'
-_BLATANT_WEIGHT, _LEAST_WORTH = 20, 0.1
+_FOREIGN_SAMPLES, _FOREIGN_OCTAVES, _BLATANT_WORTH = 1500, 1.4, 200
 
 
 def _spread_out(frames: Sequence[Frame], most: int) -> Iterable[Frame]:
@@ -66,7 +74,7 @@ def _candidates(familiar: Table, live: Sequence[int]) -> Table:
     """Gains, a row a guard: each signal, each ratio of two, and each less what others predict."""
     unit = np.eye(familiar.shape[1])
     rows = [unit[i] for i in live] + [unit[i] - unit[j] for i, j in combinations(live, 2)]
-    covariance = np.cov(familiar.T, bias=True) + unit * _LEAST_DEVIATION**2
+    covariance = np.cov(familiar.T, bias=True) + unit * (0.03 * _OCTAVE) ** 2
     for signal in live:
         residual, given = covariance, []
         for _ in range(min(2, len(live) - 1)):
@@ -80,49 +88,75 @@ def _candidates(familiar: Table, live: Sequence[int]) -> Table:
     return np.asarray(np.rint(np.array(rows) * _UNIT_GAIN))
 
 
-def _bounds(seen: Table, imagined: Table, slack: float) -> tuple[Table, Table]:
-    """Few frames show less of the true range, and a long tail runs on, so both widen the bounds."""
-    deviation = np.maximum(seen.std(axis=0), _LEAST_DEVIATION) * (1 + 8 / len(seen)) * slack
-    everything, mean = np.vstack([seen, imagined]), seen.mean(axis=0)
-    lowest, lower, higher, highest = np.percentile(seen, (0, 5, 95, 100), axis=0)
-    margin, reach = _BEYOND_EXTREMES * deviation, _FROM_MEAN * deviation
-    low = np.min([everything.min(axis=0) - margin, mean - reach, 2 * lowest - lower], axis=0)
-    high = np.max([everything.max(axis=0) + margin, mean + reach, 2 * highest - higher], axis=0)
-    return np.clip(np.floor(low), -32768, 32767), np.clip(np.ceil(high), -32768, 32767)
+def _blatant_frames(fmt: int, rng: np.random.Generator) -> Iterable[Frame]:
+    """Blinded, lights off, lens covered, and a camera that gives only noise."""
+    for low, high in (255, 255), (245, 255), (0, 0), (0, 6), (0, 255):
+        yield to_frame(rng.integers(low, high, (192, 192), np.uint8, endpoint=True), fmt)
+    yield to_frame(rng.integers(0, 256, (192, 192, 3), np.uint8), fmt)
+
+
+def _foreign_signals(design: Design, seen: Table, rng: np.random.Generator) -> Table:
+    """Familiar signals, with a few groups that move together in another scene moved at random."""
+    signal, stats = np.arange(seen.shape[1]), STATS_PER_METER * len(design.meters)
+    is_stat = signal < stats
+    owner = np.where(is_stat, -1 - signal // STATS_PER_METER, (signal - stats) // SIGNALS_PER_PLANE)
+    groups = [(is_stat, 0.13), (~is_stat, 0.22)]  # brightness, and how busy the scene is
+    groups.append((is_stat & (signal % STATS_PER_METER == ROUGHNESS), 0.22))
+    groups += [(owner == each, 0.09) for each in np.unique(owner)]
+    groups += [(signal == each, 0.025) for each in signal]
+    members, chances = map(np.array, zip(*groups, strict=True))
+    shape = _FOREIGN_SAMPLES, len(groups)
+    moves = rng.normal(0, _FOREIGN_OCTAVES * _OCTAVE, shape) * (rng.random(shape) < chances)
+    return np.asarray(rng.choice(seen, _FOREIGN_SAMPLES) + np.rint(moves) @ members)
+
+
+def _bounds(design: Design, gains: Table, seen: Table, familiar: Table) -> tuple[Table, Table]:
+    """Few frames show less of the true range, so they get wider bounds."""
+    slack = [*_STAT_SLACK] * len(design.meters)
+    slack += [_DENSITY_SLACK] * SIGNALS_PER_PLANE * len(design.planes)
+    margin = _OCTAVE * np.linalg.norm(gains * slack, axis=1)
+    margin += (seen @ gains.T).std(axis=0) * min(1.5, (20 / len(seen)) ** 2)
+    margin *= _CLASSIFIER_SLACK if design.task == CLASSIFY else 1
+    values = familiar @ gains.T
+    low, high = np.floor(values.min(axis=0) - margin), np.ceil(values.max(axis=0) + margin)
+    return low.clip(-32768, 32767), high.clip(-32768, 32767)
+
+
+def _imagined_frames(
+    design: Design, frames: Sequence[Frame], rng: np.random.Generator
+) -> Iterable[Frame]:
+    """To a classifier, an empty tray is foreign."""
+    for frame in _spread_out(frames, _MOST_ALTERED):
+        yield from (exposed(frame, gain) for gain in _GAINS)
+    if design.task != CLASSIFY:
+        yield from (flat_scene(frame, rng) for frame in _spread_out(frames, _MOST_FRAMES))
+        yield from (empty_scene(frame, rng) for frame in _spread_out(frames, _MOST_EMPTIED))
 
 
 def add_guards(design: Design, frames: Sequence[Frame]) -> Design:
-    """`design` with guards, and any meters they need. To a classifier, an empty tray is foreign."""
+    """`design` with guards, and any meters they need."""
     rng = np.random.default_rng(0)
     design = _with_meters(design, frames[0].width * frames[0].height)
     seen = _signals(design, _spread_out(frames, _MOST_FRAMES))
-    relit = (exposed(frame, gain) for frame in _spread_out(frames, _MOST_RELIT) for gain in _GAINS)
-    imagined = _signals(design, relit)
-    if design.task != CLASSIFY:
-        emptied = (empty_scene(frame, rng) for frame in _spread_out(frames, _MOST_EMPTIED))
-        imagined = np.vstack([imagined, _signals(design, emptied)])
-    blatant = _signals(design, blatant_scenes(design.format, rng))
-    altered = list(_spread_out(frames, _MOST_ALTERED))
-    foreign = np.vstack([blatant, _signals(design, other_scenes(altered, rng))])
+    familiar = np.vstack([seen, _signals(design, _imagined_frames(design, frames, rng))])
+    blatant = _signals(design, _blatant_frames(design.format, rng))
+    foreign = np.vstack([blatant, _foreign_signals(design, seen, rng)])
 
-    live = np.flatnonzero(np.ptp(np.vstack([seen, foreign]), axis=0)).tolist()
+    live = np.flatnonzero(np.ptp(np.vstack([seen, blatant]), axis=0)).tolist()
     if design.task == CLASSIFY:  # the classes' reach already judges the planes
         live = [signal for signal in live if signal < STATS_PER_METER * len(design.meters)]
-    gains = _candidates(np.vstack([seen, imagined]), live)
-    seen, imagined, foreign = (table @ gains.T / _UNIT_GAIN for table in (seen, imagined, foreign))
-    low, high = _bounds(seen, imagined, _CLASSIFIER_SLACK if design.task == CLASSIFY else 1)
-    rejects = (foreign < low) | (foreign > high)
+    gains = _candidates(familiar, live)
+    low, high = _bounds(design, gains / _UNIT_GAIN, seen, familiar)
+    values = foreign @ gains.T / _UNIT_GAIN
+    rejects = ((values < low) | (values > high)).astype(np.float64)
 
-    worth = np.where(np.arange(len(foreign)) < len(blatant), _BLATANT_WEIGHT, 1.0)
+    worth = np.where(np.arange(len(foreign)) < len(blatant), _BLATANT_WORTH, 1.0)
     guards = []
-    for _ in range(MOST_GUARDS):
-        gained = worth @ rejects
-        best = int(np.argmax(gained))
-        if gained[best] < _LEAST_WORTH:
-            break
+    for _ in range(min(MOST_GUARDS, 2 * len(live))):
+        best = int(np.argmax(worth @ rejects))
         terms = tuple((k, int(gains[best, k])) for k in np.flatnonzero(gains[best]).tolist())
         guards.append(Guard(terms, int(low[best]), int(high[best])))
-        # A frame already rejected keeps a little worth, since real ones differ from those made up.
-        worth[rejects[:, best]] /= 16
-        rejects[:, best] = False
+        # What is already rejected keeps some worth, since real scenes differ from those made up.
+        worth[rejects[:, best] > 0] /= 4
+        rejects[:, best] = 0
     return replace(design, guards=guards)
