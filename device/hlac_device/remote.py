@@ -1,7 +1,6 @@
 """The board's side of reading a frame that the host sends, a few rows at a time."""
 
 import time
-from binascii import a2b_base64
 
 import hlac_device
 
@@ -11,7 +10,7 @@ if TYPE_CHECKING:
 
 
 class RemoteReader:
-    """A reader that takes its rows as base64, and adds up the time spent on them."""
+    """A reader that adds up the time spent on a frame, leaving out the waits for its rows."""
 
     def __init__(self, model: bytes, width: int, height: int, fmt: int, stride: int) -> None:
         self._reader = hlac_device.load(model, width, height, fmt, stride)
@@ -24,9 +23,8 @@ class RemoteReader:
         self._us = 0
         return ("measure", "scan") if self._reader.two_pass else ("scan",)
 
-    def take(self, step: str, text: bytes, rows: int) -> None:
-        """Give `rows` rows to a pass. If `text` holds fewer, they are repeated."""
-        strip = a2b_base64(text)
+    def take(self, strip: bytes, step: str, rows: int) -> None:
+        """Give `rows` rows to a pass. If `strip` holds fewer, they are repeated."""
         held, method = len(strip) // self._stride, getattr(self._reader, step)
         started = time.ticks_us()
         for row in range(0, rows, held):

@@ -115,6 +115,11 @@ def test_another_camera_or_question_is_refused(port, folder):
     assert "count, not nuts" in refusal("capture", folder, "--count", "nuts", answers="1")
 
 
+@pytest.mark.parametrize("name", ["Label", "split", "file", "=1"])
+def test_a_count_cannot_have_a_name_that_training_would_misread(folder, name):
+    assert name in refusal("capture", folder, "--count", name)
+
+
 @pytest.mark.parametrize("answer", ["=cmd()", "@x", "+x", "3"])
 def test_a_class_is_no_formula_and_no_stray_number(folder, answer):
     add(folder, "nut")

@@ -116,7 +116,7 @@ def test_a_failed_self_test_leaves_the_old_model(port, model_file, monkeypatch):
     assert_counts("old")
 
 
-@pytest.mark.parametrize("step", [5, 40, 70])
+@pytest.mark.parametrize("step", [5, 30, 60])
 def test_ctrl_c_leaves_the_old_model_running(port, model_file, monkeypatch, step):
     succeed("flash", model_file("old"))
     steps, follow = count(), connection.Transport.follow

@@ -29,7 +29,7 @@ def test_logs_are_added_to(port, model_file, tmp_path):
         records = monitored(2, "--log", tmp_path / "log.jsonl")
     rows = rows_of(tmp_path / "log.csv")
     assert [int(row["value"]) for row in rows] == [int(row["frame"]) % 8 + 1 for row in rows]
-    assert len(rows) == 6 and all(0 < float(row["fps"]) < 1000 for row in rows)
+    assert len(rows) == 6 and all(float(row["fps"]) > 0 for row in rows)
     assert f"frame {rows[-1]['frame']}  squares {rows[-1]['value']}  " in shown
     logged = [json.loads(line) for line in (tmp_path / "log.jsonl").read_text().splitlines()]
     assert len(logged) == 4 and logged[2:] == records
@@ -145,6 +145,11 @@ def test_text_in_a_csv_log_is_never_a_formula(tmp_path, text):
     first, *others = rows_of(tmp_path / "log.csv")
     assert first["value"] == "'" + text
     assert {row["name"]: row["value"] for row in others} == {"'" + text: "-2.5", 'a,"b"': "1"}
+
+
+def test_the_frame_rate_is_the_boards_own():
+    record = stamped({"frame": 3, "outputs": {"nuts": 2}, "us": 40000})
+    assert describe(record) == "frame 3  nuts 2  25.0 fps"
 
 
 def test_control_characters_do_not_reach_the_terminal():

@@ -13,13 +13,24 @@ from hlac.link.ports import find_port, open_port
 from hlac.link.transport import Transport
 from hlac_spec.errors import HlacError
 
-CHUNK_BYTES = 1536  # the board compiles each in one piece of its heap
+CHUNK_BYTES = 3072  # the board holds each twice over, as text and as bytes
 _ANSWER_S = 3
 _ATTEMPTS = 3  # a Ctrl-C is lost on a board that is starting, and programs may catch one
 _WORK_S = 90  # some cameras take many frames to settle
 _OUR_ERRORS = "HlacError", "CameraError", "CaptureError", "Overrun"
 # OpenMV runs main.py only after a hard reset.
 _HARD_RESET_IF_NEEDED = "import omv, machine\nmachine.reset()"
+
+# Data inside source text costs a round trip for each 128 bytes, so it goes to standard input, as
+# `mpremote mount` sends it. The board asks when it is ready; base64 leaves Ctrl-C working.
+_RECEIVER = """
+def received(length):
+    import binascii, sys
+    text = bytearray(length)
+    sys.stdout.write(chr(6))
+    sys.stdin.buffer.readinto(text)
+    return binascii.a2b_base64(text)
+"""
 
 
 class BoardError(HlacError):
@@ -69,29 +80,44 @@ class Connection:
                 f"lost the board on {self.port}: check its cable and power, and try again"
             ) from error
 
+    def _stop(self) -> None:
+        for _ in range(_ATTEMPTS - 1):
+            with suppress(TimeoutError):
+                self._transport.enter_raw_repl(soft_reset=False, timeout_overall=_ANSWER_S)
+                return
+        self._transport.enter_raw_repl(soft_reset=False, timeout_overall=_ANSWER_S)
+
     def reset(self) -> None:
         """Stop whatever runs, and start from an empty heap."""
         with self._explained():
-            for _ in range(_ATTEMPTS):
-                with suppress(TimeoutError):
-                    self._transport.enter_raw_repl(soft_reset=False, timeout_overall=_ANSWER_S)
-                    self._transport.enter_raw_repl(timeout_overall=_WORK_S)
-                    return
-        self._is_lost = True
-        raise HlacError(
-            f"{self.port} does not answer as MicroPython does: press the board's reset button, "
-            "or install MicroPython 1.24 or later on it (`hlac boards` says which firmware)"
-        )
+            try:
+                self._stop()
+                self._transport.enter_raw_repl(timeout_overall=_WORK_S)
+            except TimeoutError as error:
+                self._is_lost = True
+                raise HlacError(
+                    f"{self.port} does not answer as MicroPython does: press the board's reset "
+                    "button, or install MicroPython 1.24 or later (`hlac boards` says which)"
+                ) from error
+            self._transport.exec(_RECEIVER)
 
-    def execute(self, source: str) -> str:
-        """Run MicroPython statements, and return what they printed."""
+    def execute(self, source: str, data: bytes = b"") -> str:
+        """Run MicroPython statements, and return what they printed.
+
+        If there is `data`, it is the argument written as `DATA`, which has to come first.
+        """
+        text = b64encode(data)
+        source = source.replace("(DATA", f"(received({len(text)})") if data else source
         with self._explained():
             if self._is_lost:
                 raise ConnectionError
             if self._is_working:  # Ctrl-C cut the last call short
-                self._transport.enter_raw_repl(soft_reset=False, timeout_overall=_ANSWER_S)
+                self._stop()
             self._is_working = True
-            printed, traceback = self._transport.exec_raw(source, timeout=_WORK_S)
+            self._transport.exec_raw_no_follow(source)
+            if data and self._transport.is_asking():
+                self._transport.serial.write(text)
+            printed, traceback = self._transport.follow(_WORK_S)
             self._is_working = False
         if traceback:
             raise BoardError(traceback.decode(errors="replace"))
@@ -103,20 +129,20 @@ class Connection:
 
     def _pour(self, sink: str, data: bytes) -> None:
         for at in range(0, len(data), CHUNK_BYTES):
-            self.execute(f"{sink}(a2b_base64({b64encode(data[at : at + CHUNK_BYTES])!r}))")
+            self.execute(f"{sink}(DATA)", data[at : at + CHUNK_BYTES])
 
     def assign(self, name: str, data: bytes) -> None:
         """Make `name` a variable on the board that holds `data`."""
-        self.execute(f"from binascii import a2b_base64\n{name} = bytearray()")
+        self.execute(f"{name} = bytearray()")
         self._pour(f"{name}.extend", data)
         self.execute(f"{name} = bytes({name})")
 
     def read_file(self, path: str) -> bytes:
         with self._explained():
-            return bytes(self._transport.fs_readfile(path, CHUNK_BYTES // 4))
+            return bytes(self._transport.fs_readfile(path, CHUNK_BYTES // 8))
 
     def write_file(self, path: str, data: bytes) -> None:
-        self.execute(f"from binascii import a2b_base64\nfile = open({path!r}, 'wb')")
+        self.execute(f"file = open({path!r}, 'wb')")
         self._pour("file.write", data)
         self.execute("file.close()")
 
@@ -129,7 +155,7 @@ class Connection:
 
     def _restart(self) -> None:
         transport = self._transport
-        transport.enter_raw_repl(soft_reset=False, timeout_overall=_ANSWER_S)
+        self._stop()
         transport.exec_raw(_HARD_RESET_IF_NEEDED, timeout=_ANSWER_S)
         transport.exit_raw_repl()
         transport.serial.write(b"\x04")

@@ -84,7 +84,7 @@ def _first_open(name: str | None) -> serial.Serial:
 def _open_again(name: str | None, is_virtual: bool) -> serial.Serial:
     while True:
         time.sleep(_LOOK_S)
-        if is_virtual and name not in virtual_ports():
+        if is_virtual and name not in set(virtual_ports()):
             continue  # the next terminal that is opened may be given a virtual board's old name
         try:
             return open_port(name or find_port(), _LOOK_S)
@@ -95,7 +95,7 @@ def _open_again(name: str | None, is_virtual: bool) -> serial.Serial:
 def listen(name: str | None, say: Callable[[str], None]) -> Generator[Report, None, None]:
     """Reports for ever, from the board on the port `name`, or else from the only one there is."""
     port = _first_open(name)
-    is_virtual = name in virtual_ports()
+    is_virtual = name in set(virtual_ports())
     while True:
         say(f"Listening to {port.port}")
         with port:

@@ -1,6 +1,5 @@
 """Having a board read the host's frames, a few rows at a time."""
 
-from base64 import b64encode
 from typing import Any
 
 from hlac.frames import Frame
@@ -42,7 +41,7 @@ class RemoteModel:
         for step in connection.evaluate("reader.begin()"):
             for row in range(0, frame.height, batch):
                 strip = frame.rows[row : row + batch]
-                text = b64encode(strip.tobytes())
-                connection.execute(f"reader.take({step!r}, {text!r}, {height or len(strip)})")
+                call = f"reader.take(DATA, {step!r}, {height or len(strip)})"
+                connection.execute(call, strip.tobytes())
         report, microseconds = connection.evaluate("reader.finish()")
         return in_host_terms(report, model), microseconds

@@ -72,6 +72,14 @@ class Transport(SerialTransport):  # type: ignore[misc]
             data_consumer(data)
         return data
 
+    def is_asking(self) -> bool:
+        """Wait for the running code to ask for data with ACK. False if it ended instead."""
+        while (byte := self.serial.read(1)) not in b"\x04\x06":
+            pass
+        if byte == b"\x04":
+            self.serial.received[:0] = byte
+        return byte == b"\x06"
+
     def close(self) -> None:
         self.serial = self.serial.port  # type: ignore[assignment]
         super().close()

@@ -3,6 +3,7 @@
 import io
 import json
 from pathlib import Path
+from typing import Any
 
 from PIL import Image as Pillow
 
@@ -12,6 +13,7 @@ from hlac.data.discovery import CAMERA_FILE, discover_labels
 from hlac.data.images import list_images
 from hlac.data.labels import CLASSIFY, Labels
 from hlac.data.numbers import is_number
+from hlac.data.problems import some
 from hlac.data.readers.class_folders import has_class_folders
 from hlac.data.readers.json_files import read_json
 from hlac.data.readers.rows import open_table
@@ -52,6 +54,7 @@ class Album:
         self._classes: dict[str, str] = {}
         self._images = folder / "images"
         self._number = 0
+        self._is_told = asked is not None
         if folder.is_dir():
             self._read(Source(folder), asked)
 
@@ -85,12 +88,13 @@ class Album:
     @staticmethod
     def _read_camera(path: Path) -> Settings:
         try:
-            camera = read_json(path)
+            camera: Any = read_json(path)
         except HlacError as error:
             raise HlacError(f"{path}: {error}") from error
+        settings: Settings = camera
         match camera:
             case {"family": str(), "format": name, "size": [int(), int()]} if name in formats.NAMES:
-                return dict(camera)
+                return settings
         raise HlacError(f"{path} is not as `hlac capture` wrote it: {ELSEWHERE}")
 
     def _follow(self, labels: Labels, table: Table | None, asked: Question | None) -> None:
@@ -108,14 +112,13 @@ class Album:
         answer = question.answer(text)
         if not isinstance(answer, str):
             return question, answer
-        if is_number(answer) and not all(map(is_number, self._classes.values())):
-            raise HlacError(f"{answer} is a number, but the classes are {self._listed_classes()}")
+        are_words = self._classes and not any(map(is_number, self._classes))
+        if is_number(answer) and are_words and not self._is_told:
+            listed = some(sorted(self._classes.values()))
+            raise HlacError(f"{answer} is a number, unlike {listed}: if a class, give --classes")
         if self._homes and fold(answer) not in self._homes and not _is_folder_name(answer):
             raise HlacError(f"{answer!r} cannot be the name of a class's folder")
         return question, self._classes.get(fold(answer), answer)
-
-    def _listed_classes(self) -> str:
-        return ", ".join(sorted(self._classes.values()))
 
     def _new_path(self, folder: Path) -> Path:
         while True:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from hlac.data.labels import CLASSIFY, COUNT
 from hlac.data.limits import MAX_COUNT, MAX_MEASUREMENT
 from hlac.data.numbers import NumberReader, is_number
+from hlac.data.readers.rows import CLASS_HEADINGS, SPLIT_HEADINGS
+from hlac.data.table import heading_key
 from hlac.data.text import fold, tidy
 from hlac.link.logs import FORMULA_STARTS
 from hlac_spec.errors import HlacError
@@ -34,10 +36,13 @@ class Question(NamedTuple):
 
     @classmethod
     def named(cls, task: str, names: Sequence[str]) -> "Question":
-        headings = ["file", *map(checked_name, names)]
+        headings = [checked_name(name) for name in names]
         if len(set(map(fold, headings))) < len(headings):
-            raise HlacError("each count or measurement needs a name of its own, other than 'file'")
-        return cls(task, headings[1:])
+            raise HlacError("each count or measurement needs a name of its own")
+        for heading in headings:
+            if heading_key(heading) in ("file", *CLASS_HEADINGS, *SPLIT_HEADINGS):
+                raise HlacError(f"{heading!r} means something else in labels.csv: use another name")
+        return cls(task, headings)
 
     @classmethod
     def implied_by(cls, text: str) -> "Question":

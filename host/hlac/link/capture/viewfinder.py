@@ -58,7 +58,7 @@ class Viewfinder:
     def _aim(self) -> str | None:
         album = self._session.album
         hint = "Enter takes a picture; Ctrl-C ends."
-        hint += f" After aiming, {_EXPOSE} and Enter sets the exposure." * (not album.camera)
+        hint += f" Once aimed, {_EXPOSE} Enter sets the exposure." * (not album.camera)
         self._ask(hint, f"Picture {album.pictures + 1}> ")
         while True:
             self._draw(self._session.look())
