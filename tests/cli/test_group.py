@@ -1,8 +1,10 @@
 """What every command has in common."""
 
+import ctypes
 import os
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -55,6 +57,20 @@ def test_ctrl_c_leaves_the_previous_model(counter, tmp_path, monkeypatch):
     message = refusal("train", counter.data, "-o", tmp_path / "m", "--paper", status=130)
     assert message.strip() == "Interrupted."
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"previous"]
+
+
+def test_ctrl_c_is_not_lost_in_a_callback_from_c(counter, monkeypatch):
+    @ctypes.CFUNCTYPE(None)
+    def callback():
+        raise KeyboardInterrupt
+
+    def emulate(*arguments, **options):
+        callback()
+        for _ in range(500):
+            time.sleep(0.02)
+
+    monkeypatch.setattr("hlac.targets.host.HostTarget.run", emulate)
+    assert refusal("predict", counter.model, counter.image(0), status=130).strip() == "Interrupted."
 
 
 @pytest.mark.parametrize("command", ["info", "predict", "verify", "evaluate"])

@@ -3,7 +3,10 @@
 `hlac --help` imports every command, so each imports what it works with only when it runs.
 """
 
+import sys
+from _thread import interrupt_main
 from importlib import import_module
+from threading import Timer
 
 import click
 
@@ -15,6 +18,14 @@ SECTIONS = {
     "Boards": ("boards", "capture", "export", "flash", "monitor", "emulate"),
 }
 INTERRUPTED = 130  # what shells report for SIGINT
+
+
+def _keep_interrupt(lost: "sys.UnraisableHookArgs") -> None:
+    """Python drops a Ctrl-C that arrives as the emulator calls back into it. Send it again."""
+    if lost.exc_type is KeyboardInterrupt:
+        Timer(0.002, interrupt_main).start()
+    else:
+        sys.__unraisablehook__(lost)
 
 
 class Commands(click.Group):
@@ -37,6 +48,7 @@ class Commands(click.Group):
                 formatter.write_dl(rows)
 
     def invoke(self, ctx: click.Context) -> object:
+        usual, sys.unraisablehook = sys.unraisablehook, _keep_interrupt
         try:
             return super().invoke(ctx)
         except HlacError as error:
@@ -51,6 +63,8 @@ class Commands(click.Group):
         except KeyboardInterrupt:
             click.echo("\nInterrupted.", err=True)
             ctx.exit(INTERRUPTED)
+        finally:
+            sys.unraisablehook = usual
 
 
 @click.group(

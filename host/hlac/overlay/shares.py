@@ -32,7 +32,7 @@ def _parts(bits: Bits, displacement: int, centred: bool) -> Iterator[Map]:
         covers = [
             np.roll(matches, (dy * displacement, dx * displacement), (0, 1)) for dy, dx in offsets
         ]
-        yield np.sum(covers, axis=0, dtype=np.uint8) / len(offsets)
+        yield np.asarray(np.sum(covers, axis=0, dtype=np.uint8) / len(offsets))
 
 
 class Seen:
