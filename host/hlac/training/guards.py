@@ -115,7 +115,7 @@ def _bounds(design: Design, gains: Table, seen: Table, familiar: Table) -> tuple
     slack = [*_STAT_SLACK] * len(design.meters)
     slack += [_DENSITY_SLACK] * SIGNALS_PER_PLANE * len(design.planes)
     margin = _OCTAVE * np.linalg.norm(gains * slack, axis=1)
-    margin += (seen @ gains.T).std(axis=0) * min(1.5, (20 / len(seen)) ** 2)
+    margin += (seen @ gains.T).std(axis=0) * min(1.5, (20 / len(seen)) ** 3)
     margin *= _CLASSIFIER_SLACK if design.task == CLASSIFY else 1
     values = familiar @ gains.T
     low, high = np.floor(values.min(axis=0) - margin), np.ceil(values.max(axis=0) + margin)

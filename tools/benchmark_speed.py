@@ -1,0 +1,25 @@
+"""Times every feature through each interface, beside its fastest peer.
+
+    python tools/benchmark_speed.py DATA [PART...]
+
+DATA holds scenes/, count/ and plates/. The parts are cores, host, tasks, commands and viper.
+"""
+
+from importlib import import_module
+from pathlib import Path
+
+import click
+
+PARTS = "cores", "host", "tasks", "commands", "viper"
+
+
+@click.command(help=__doc__)
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("parts", nargs=-1, type=click.Choice(PARTS))
+def main(data: Path, parts: tuple[str, ...]) -> None:
+    for part in parts or PARTS:
+        import_module(f"speed.{part}").report(data)
+
+
+if __name__ == "__main__":
+    main()
