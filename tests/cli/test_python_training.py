@@ -45,6 +45,7 @@ def test_the_greatest_width():
 
     mixed = [IMAGES[0][:, :40], *IMAGES[1:]]
     assert (width(IMAGES), width(mixed), width(IMAGES, max_width=900)) == (48, 640, 900)
+    assert width(mixed, width=24) == 24
 
 
 @pytest.mark.parametrize(

@@ -102,6 +102,9 @@ def test_a_mistake_gives_its_message_and_keeps_the_previous_model(tmp_path, row,
         ("--max-width 64", "from the frames' own, 96", 1),
         ("--board abacus", "no board is named", 1),
         ("--board pico", "frames are at least 164", 1),
+        ("--board pico --width 96", "widths are 164, 324", 1),
+        ("--width 128", "pictures are 96 pixels wide", 1),
+        ("--width 0", "from 1 to", 1),
         ("--board pico --format rgb888", "gives grey", 1),
         ("--dimensions 2", "only a classifier", 1),
         ("--task measure --conveyor", "a conveyor model counts", 1),
@@ -175,13 +178,14 @@ def test_dots_outside_the_region_are_not_counted(tmp_path):
     [
         ("pico", 328, (1, 2), formats.GREY),
         ("pico", 324, (1, 1), formats.GREY),
+        ("pico --width 324", 405, (4, 5), formats.GREY),
         ("openmv", 400, (4, 5), formats.RGB565_LE),
         ("esp32s3", 200, (4, 5), formats.RGB565_BE),
     ],
 )
 def test_pictures_are_converted_for_a_board(tmp_path, board, width, scale, fmt):
     scenes.write_dataset(tmp_path, scenes.trays(4, size=(width, 40), colour=True))
-    design = hlac.Model(model_bytes(tmp_path, "--paper", "--board", board)).design
+    design = hlac.Model(model_bytes(tmp_path, "--paper", "--board", *board.split())).design
     assert (design.scale, design.format) == (scale, fmt)
     assert design.max_width == design.notes["camera"]["size"][0] == width * scale[0] // scale[1]
 

@@ -4,9 +4,9 @@
 """
 
 import sys
-from _thread import interrupt_main
+import time
+from _thread import interrupt_main, start_new_thread
 from importlib import import_module
-from threading import Timer
 
 import click
 
@@ -20,10 +20,15 @@ SECTIONS = {
 INTERRUPTED = 130  # what shells report for SIGINT
 
 
+def _interrupt_soon() -> None:
+    time.sleep(0.02)
+    interrupt_main()
+
+
 def _keep_interrupt(lost: "sys.UnraisableHookArgs") -> None:
     """Python drops a Ctrl-C that arrives as the emulator calls back into it. Send it again."""
     if lost.exc_type is KeyboardInterrupt:
-        Timer(0.002, interrupt_main).start()
+        start_new_thread(_interrupt_soon, ())  # Thread.start would wait, and be interrupted here
     else:
         sys.__unraisablehook__(lost)
 

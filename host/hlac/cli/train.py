@@ -37,6 +37,7 @@ def _region(ctx: click.Context, param: click.Parameter, text: str | None) -> lis
     "--budget", type=float, metavar="N", help="Cortex-M4 instructions a pixel.  [default: 16]"
 )
 @click.option("--board", metavar="NAME", help="Convert the pictures for this board's camera.")
+@click.option("--width", type=int, metavar="N", help="Reduce the pictures to this frame width.")
 @click.option(
     "--format", type=click.Choice(formats.NAMES, False), help="The camera's pixel format."
 )
@@ -81,7 +82,7 @@ def command(
     options.check_output(report, START, folder)
     check_options(settings)
 
-    dataset = _load(data, task, split, settings["board"])
+    dataset = _load(data, task, split, settings["board"], settings["width"])
     model = train_dataset(dataset, progress=progress, **settings)
     model.save(output)
     _print_verdict(model, dataset, output, as_json)
@@ -89,7 +90,9 @@ def command(
         write_report(report, output.name, model, dataset, progress=progress)
 
 
-def _load(data: Path, task: str | None, split: str | None, board: str | None) -> Dataset:
+def _load(
+    data: Path, task: str | None, split: str | None, board: str | None, asked: int | None
+) -> Dataset:
     from hlac.cli.output import say
     from hlac.data import load_dataset
     from hlac.data.limits import MAX_IMAGE_SIDE
@@ -97,10 +100,10 @@ def _load(data: Path, task: str | None, split: str | None, board: str | None) ->
     from hlac.training.framing import frame_width
 
     # Photos are usually wider than any camera. Small ones may suit another of the board's sizes.
-    width = frame_width(board, MAX_IMAGE_SIDE)
+    width = frame_width(board, asked, MAX_IMAGE_SIDE)
     dataset = load_dataset(data, task, split=split, max_width=width, progress=progress)
     widest = round(max(dataset.sizes)[0] * dataset.scale[1] / dataset.scale[0])
-    if (better := frame_width(board, widest)) != width:
+    if (better := frame_width(board, asked, widest)) != width:
         dataset = load_dataset(data, task, split=split, max_width=better, progress=progress)
     for notice in dataset.notices:
         say(notice)

@@ -41,6 +41,7 @@ class Options(TypedDict, total=False):
     conveyor: bool
     roi: Sequence[int] | None
     board: str | None
+    width: int | None
     format: str | None
     max_width: int | None
     progress: Progress
@@ -83,7 +84,8 @@ def train(
     _check_enough(len(sizes))
     labels = as_labels(targets, len(sizes), task, names)
     marks = None if dots is None else as_dots(dots, labels, sizes)
-    scale = choose_scale(sizes, framing.frame_width(options.get("board"), max(sizes)[0]))
+    width = framing.frame_width(options.get("board"), options.get("width"), max(sizes)[0])
+    scale = choose_scale(sizes, width)
     pictures: Sequence[Image] = framing.Mapped(as_image, images)
     if scale != (1, 1):
         pictures = [reduce_image(image, scale) for image in images]
@@ -126,6 +128,14 @@ def check_options(options: Mapping[str, Any]) -> None:
     budget = options.get("budget")
     if budget is not None and not 0 < budget < np.inf:
         raise HlacError(f"the budget is a positive number of instructions a pixel, not {budget}")
+    width, board = options.get("width"), options.get("board")
+    if width is not None and width not in range(1, limits.MAX_WIDTH + 1):
+        raise HlacError(f"the width is a whole number from 1 to {limits.MAX_WIDTH}, not {width}")
+    offered = sorted({size[0] for size in get_board(board).sizes}) if board else []
+    if width and offered and width not in offered:
+        raise HlacError(
+            f"the {board} camera's widths are {', '.join(map(str, offered))}, not {width}"
+        )
     if options.get("paper") and (budget is not None or options.get("conveyor")):
         raise HlacError("the paper's recipe is fixed: it takes no budget and makes no conveyor")
 
@@ -181,11 +191,12 @@ def _fit(examples: _Examples, options: Options) -> Model:
     images, sizes, colour, labels, dots, scale, notes = examples
     widths = {width for width, _ in sizes}
     board = get_board(name) if (name := options.get("board")) else None
-    camera = framing.camera_notes(notes.get("camera"), board, max(widths))
+    captured = notes.get("camera") if scale == (1, 1) else None  # else no longer its frames
+    camera = framing.camera_notes(captured, board, max(widths))
     fmt = framing.pixel_format(options.get("format") or camera.get("format"), board, colour)
     camera = camera and {**camera, "format": formats.NAMES[fmt]}
-    if board and board.sizes:
-        widths = {framing.checked_camera_width(board, max(widths))}
+    if options.get("width") or (board and board.sizes):
+        widths = {framing.checked_width(name, options.get("width"), max(widths))}
     max_width = _max_width(options.get("max_width"), widths)
 
     roi = options.get("roi")

@@ -50,21 +50,21 @@ def camera_size(board: Board, widest: int) -> Sequence[int] | None:
     return next(iter([*same, *narrower, *sorted(board.sizes, key=tuple)]), None)
 
 
-def frame_width(board: str | None, widest: int) -> int:
-    """The width to which pictures as wide as `widest` are reduced."""
+def frame_width(board: str | None, width: int | None, widest: int) -> int:
+    """The width to which pictures as wide as `widest` are reduced: `width`, or the camera's."""
     size = camera_size(get_board(board), widest) if board else None
-    return size[0] if size else FRAME_WIDTH
+    return width or (size[0] if size else FRAME_WIDTH)
 
 
-def checked_camera_width(board: Board, widest: int) -> int:
+def checked_width(board: str | None, width: int | None, widest: int) -> int:
     """Pictures are never enlarged, so much narrower ones would teach the wrong size of object."""
-    width = frame_width(board.name, widest)
-    if widest < 0.95 * width:
+    wanted = frame_width(board, width, widest)
+    if widest < 0.95 * wanted:
         raise HlacError(
-            f"the pictures are {widest} pixels wide, but the {board.name} camera's frames are at "
-            f"least {width}: use larger pictures, or take them with `hlac capture`"
+            f"the pictures are {widest} pixels wide, but the camera's frames are at least "
+            f"{wanted}: use larger pictures, or take them with `hlac capture`"
         )
-    return width
+    return wanted
 
 
 def camera_notes(
