@@ -31,7 +31,7 @@ TABLES = {
 
 
 def _bytes(values: np.ndarray) -> Image:
-    return np.clip(np.rint(values), 0, 255).astype(np.uint8)
+    return np.asarray(np.clip(np.rint(values), 0, 255), np.uint8)
 
 
 def _counts(model: hlac.Model, images: Sequence[Image]) -> np.ndarray:

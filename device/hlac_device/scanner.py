@@ -30,7 +30,9 @@ class Scanner:
         kernel: "Kernel | None" = None,
     ) -> None:
         if kernel is None:
-            from hlac_device.kernel import run as kernel
+            from hlac_device.kernel import run
+
+            kernel = run
         self.model = model = Model(data)
         fmt = model.format if fmt is None else fmt
         model.check_frame(width, height, fmt)

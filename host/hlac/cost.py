@@ -53,11 +53,11 @@ def _stage_cost(key: Sequence[Any], fmt: int, width: int) -> float:
 
 def counting_cost(plane: Plane, counts: Sequence[float], width: int, height: int) -> float:
     """The instructions a frame that depend on a plane's contents, from its 25 counts."""
-    words = (width // plane.shrink + 31) // 32 * (height // plane.shrink)
+    words: int = (width // plane.shrink + 31) // 32 * (height // plane.shrink)
     edges = 2 * counts[0] - counts[1] - counts[3]
     if plane.displacement > 1:
         return _DENSE_WORD * min(words, counts[0] / 32 + edges / (2 * plane.displacement))
-    return _FOLD + min(_DENSE_WORD * words, _EDGE * edges + _FOREGROUND_PIXEL * counts[0])
+    return float(_FOLD + min(_DENSE_WORD * words, _EDGE * edges + _FOREGROUND_PIXEL * counts[0]))
 
 
 def estimate(

@@ -49,7 +49,7 @@ def as_image(image: ArrayLike) -> Image:
     if array.dtype == np.uint8:
         return array
     if array.dtype == np.bool_:
-        return array * np.uint8(255)
+        return np.asarray(array * np.uint8(255), np.uint8)
     if array.dtype.kind not in "iu" or array.min() < 0 or array.max() > 255:
         raise HlacError(f"an image of {array.dtype} must be scaled to 0-255 and made uint8")
     return array.astype(np.uint8)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hlac.frames import Frame, to_frame
-from hlac.targets.host import HostTarget
+from hlac.targets.host import HostTarget, program_of
 from hlac_spec import limits
 from hlac_spec.design import decode
 from hlac_spec.errors import HlacError
@@ -55,7 +55,7 @@ class Model:
         write_file(Path(path), self.data)
 
 
-def read_model_file(path: str | PathLike[str]) -> bytes:
+def _read_file(path: str | PathLike[str]) -> bytes:
     """The bytes of a model of any kind, not yet checked."""
     try:
         with open(path, "rb") as stream:
@@ -67,10 +67,28 @@ def read_model_file(path: str | PathLike[str]) -> bytes:
     return data
 
 
-def load(path: str | PathLike[str]) -> Model:
-    """Open a model file, refusing one that is truncated, corrupted or from a newer version."""
-    data = read_model_file(path)
+def checked_model(path: str | PathLike[str]) -> bytes:
+    """The model of any kind in a file; the plate reader if `path` is `plates` and no file."""
+    if path == "plates" and not Path(path).is_file():
+        from hlac.plates import default_model
+
+        return default_model()
+    data = _read_file(path)
     try:
-        return Model(data)
+        if program_of(data) == "plate":
+            from hlac_spec.plate import Memory
+
+            Memory(data)
+        else:
+            decode(data)
     except HlacError as error:
         raise HlacError(f"{path}: {error}") from error
+    return data
+
+
+def load(path: str | PathLike[str]) -> Model:
+    """Open a model file, refusing one that is truncated, corrupted or from a newer version."""
+    data = checked_model(path)
+    if program_of(data) == "plate":
+        raise HlacError(f"{path} is a plate reader; give its bytes to hlac.plate")
+    return Model(data)

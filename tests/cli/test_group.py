@@ -1,10 +1,9 @@
 """What every command has in common."""
 
-import ctypes
 import os
+import signal
 import subprocess
 import sys
-import time
 
 import pytest
 
@@ -59,18 +58,16 @@ def test_ctrl_c_leaves_the_previous_model(counter, tmp_path, monkeypatch):
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"previous"]
 
 
-def test_ctrl_c_is_not_lost_in_a_callback_from_c(counter, monkeypatch):
-    @ctypes.CFUNCTYPE(None)
-    def callback():
-        raise KeyboardInterrupt
+def test_ctrl_c_is_not_lost_while_instructions_are_counted(counter, monkeypatch):
+    signals = [signal.SIGINT]
 
-    def emulate(*arguments, **options):
-        callback()
-        for _ in range(500):
-            time.sleep(0.02)
+    def enter_block(*_):
+        if signals:
+            signal.raise_signal(signals.pop())
 
-    monkeypatch.setattr("hlac.targets.host.HostTarget.run", emulate)
-    assert refusal("predict", counter.model, counter.image(0), status=130).strip() == "Interrupted."
+    monkeypatch.setattr("hlac.targets.cores.Core._enter_block", enter_block)
+    arguments = "predict", counter.model, counter.image(0), "--on", "rv32"
+    assert refusal(*arguments, status=130).strip() == "Interrupted."
 
 
 @pytest.mark.parametrize("command", ["info", "predict", "verify", "evaluate"])

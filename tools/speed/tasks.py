@@ -15,7 +15,7 @@ from hlac.atomic import write_folder
 from hlac.data.images import list_images, read_image
 from hlac.export.c import c_files
 from hlac.frames import Frame, to_frame
-from hlac.scenes import shapes, trays
+from hlac.scenes import Scene, shapes, trays
 from hlac.targets import open_target
 from speed.cases import fastest, show
 
@@ -24,12 +24,13 @@ SIZES = (160, 120), (640, 480)
 
 def _jobs(size: tuple[int, int]) -> Iterator[tuple[str, list[Any], list[Any], dict[str, Any]]]:
     grey, colour = (trays(41, seed=81, size=size, colour=c) for c in (False, True))
-    for title, scenes, options in [
+    counters: list[tuple[str, list[Scene], dict[str, Any]]] = [
         ("count", grey, {}),
         ("count, colour", colour, {}),
         ("count, with dots", grey, {"dots": [scene.dots for scene in grey[1:]]}),
         ("conveyor", grey, {"conveyor": True}),
-    ]:
+    ]
+    for title, scenes, options in counters:
         yield title, [s.image for s in scenes], [s.counts["seeds"] for s in scenes], options
     yield "measure", [s.image for s in grey], [s.area for s in grey], {"task": "measure"}
     figures = shapes(41, seed=81, size=size)

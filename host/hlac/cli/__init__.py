@@ -3,9 +3,6 @@
 `hlac --help` imports every command, so each imports what it works with only when it runs.
 """
 
-import sys
-import time
-from _thread import interrupt_main, start_new_thread
 from importlib import import_module
 
 import click
@@ -18,19 +15,6 @@ SECTIONS = {
     "Boards": ("boards", "capture", "export", "flash", "monitor", "emulate"),
 }
 INTERRUPTED = 130  # what shells report for SIGINT
-
-
-def _interrupt_soon() -> None:
-    time.sleep(0.02)
-    interrupt_main()
-
-
-def _keep_interrupt(lost: "sys.UnraisableHookArgs") -> None:
-    """Python drops a Ctrl-C that arrives as the emulator calls back into it. Send it again."""
-    if lost.exc_type is KeyboardInterrupt:
-        start_new_thread(_interrupt_soon, ())  # Thread.start would wait, and be interrupted here
-    else:
-        sys.__unraisablehook__(lost)
 
 
 class Commands(click.Group):
@@ -53,7 +37,6 @@ class Commands(click.Group):
                 formatter.write_dl(rows)
 
     def invoke(self, ctx: click.Context) -> object:
-        usual, sys.unraisablehook = sys.unraisablehook, _keep_interrupt
         try:
             return super().invoke(ctx)
         except HlacError as error:
@@ -68,8 +51,6 @@ class Commands(click.Group):
         except KeyboardInterrupt:
             click.echo("\nInterrupted.", err=True)
             ctx.exit(INTERRUPTED)
-        finally:
-            sys.unraisablehook = usual
 
 
 @click.group(

@@ -43,8 +43,7 @@ def command(
     from hlac.cli.output import print_json, say
     from hlac.data import load_dataset
     from hlac.evaluation import evaluate
-    from hlac.link.fitting import checked_model
-    from hlac.model import Model
+    from hlac.model import Model, checked_model
     from hlac.progress import progress
     from hlac.report import START, write_report
     from hlac.targets.host import program_of

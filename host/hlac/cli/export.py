@@ -63,7 +63,7 @@ def command(
 
     from hlac.atomic import write_folder
     from hlac.export.c import c_files
-    from hlac.link.fitting import checked_model
+    from hlac.model import checked_model
 
     data = checked_model(model)
     if board:

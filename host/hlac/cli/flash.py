@@ -34,8 +34,8 @@ def command(model: str, port: str | None, board: str | None, kernel: str, keep_m
     """
     from hlac.boards import get_board
     from hlac.link.connection import Connection
-    from hlac.link.fitting import checked_model
     from hlac.link.flashing import flash
+    from hlac.model import checked_model
     from hlac.progress import progress
 
     data, named = checked_model(model), get_board(board) if board else None

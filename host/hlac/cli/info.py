@@ -17,7 +17,7 @@ def command(model_name: str, as_json: bool) -> None:
     """
     from hlac.cli.output import print_facts, print_json, print_table
     from hlac.description import describe, expected_error, facts, footprint
-    from hlac.link.fitting import checked_model
+    from hlac.model import checked_model
     from hlac.targets import CORES
 
     model = checked_model(model_name)

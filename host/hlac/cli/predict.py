@@ -43,7 +43,7 @@ def command(
     """
     from hlac.cli.batch import Batch, frame_opener
     from hlac.cli.output import print_json
-    from hlac.link.fitting import checked_model
+    from hlac.model import checked_model
     from hlac.targets import CORES, open_target
     from hlac.targets.host import program_of
     from hlac_spec.design import decode

@@ -31,7 +31,7 @@ def command(
     """
     from hlac.cli.batch import Batch, frame_opener
     from hlac.cli.output import print_json, print_table, say
-    from hlac.link.fitting import checked_model
+    from hlac.model import checked_model
     from hlac.targets import EMULATED
     from hlac.verification import REFERENCE, comparing
     from hlac.wording import printable

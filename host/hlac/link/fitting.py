@@ -1,17 +1,14 @@
 """The camera settings with which a board suits a model, or why there are none."""
 
-import os
 from collections.abc import Sequence
 from typing import Any
 
 from hlac.boards import Board
-from hlac.model import read_model_file
 from hlac.targets.host import program_of
 from hlac_spec import formats
 from hlac_spec.design import Design, decode
 from hlac_spec.errors import HlacError
 from hlac_spec.model import CONVEYOR, Model
-from hlac_spec.plate import Memory
 
 Settings = dict[str, Any]
 
@@ -103,17 +100,3 @@ def camera_settings(model: bytes, board: Board, found: Settings | None = None) -
         size = sizes[0] if is_plate else _size(model, board, sizes)
         settings |= {"format": usable[0], "size": list(size)}
     return settings
-
-
-def checked_model(name: str) -> bytes:
-    """The model in the file `name`; the plate reader if that is `plates` and no file."""
-    if name == "plates" and not os.path.isfile(name):
-        from hlac.plates import default_model
-
-        return default_model()
-    data = read_model_file(name)
-    try:
-        Memory(data) if program_of(data) == "plate" else decode(data)
-    except HlacError as error:
-        raise HlacError(f"{name}: {error}") from error
-    return data

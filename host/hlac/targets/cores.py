@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
@@ -29,6 +30,7 @@ _MACHINES = {
 # Four arguments, the stack pointer and the return address.
 _ARM_REGISTERS = [getattr(arm, f"UC_ARM_REG_{r}") for r in ("R0", "R1", "R2", "R3", "SP", "LR")]
 _RV_REGISTERS = [getattr(riscv, f"UC_RISCV_REG_{r}") for r in ("A0", "A1", "A2", "A3", "SP", "RA")]
+_WORKER = ThreadPoolExecutor(1)
 
 
 def machine_code(core: str, program: str = "counter") -> bytes:
@@ -64,7 +66,10 @@ class Core:
         values = STATE, operation, DATA, rows, STACK + _STACK_BYTES, _RETURN | self._thumb
         for register, value in zip(registers, values, strict=True):
             self.machine.reg_write(register, value & 0xFFFFFFFF)
-        self.machine.emu_start(CODE | self._thumb, _RETURN)
+        if self._hook is None:
+            self.machine.emu_start(CODE | self._thumb, _RETURN)
+        else:  # Python would drop a Ctrl-C that reached the main thread inside the hook
+            _WORKER.submit(self.machine.emu_start, CODE | self._thumb, _RETURN).result()
         words[:] = self.machine.mem_read(STATE, len(words))
         return int((self.machine.reg_read(registers[0]) ^ 1 << 31) - (1 << 31))
 
