@@ -12,11 +12,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from array import array
 
-    import micropython
     from micropython import const
 
     from hlac_device.layout import Buffer
-    from hlac_device.viper.types import R1, R2, ptr32
+    from hlac_device.viper.types import R1, R2, micropython, ptr32
 
 _FRAME_WIDTH = const(1)
 _OFFSET = const(4)

@@ -9,7 +9,7 @@ from hlac.frames import to_frame
 from hlac.targets import EMULATED, open_target
 from hlac_spec import formats
 from hlac_spec.design import encode
-from support.parity import oracle, random_case, read_case, small_cases
+from support.parity import fine_cases, oracle, random_case, read_case, small_cases
 from support.random_models import between, random_design, random_frame
 
 FORMATS = range(len(formats.NAMES))
@@ -51,6 +51,10 @@ def regions(fmt):
 @pytest.mark.parametrize("cases", [sizes, black_and_white, layouts, regions])
 def test_a_whole_frame(kernel, cases, fmt):
     kernel.check(cases(fmt))
+
+
+def test_every_stage_rounds_as_the_oracle_does(kernel):
+    kernel.check(fine_cases())
 
 
 def test_the_cases_reach_every_kind_of_answer():

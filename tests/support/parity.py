@@ -1,6 +1,7 @@
 """Cases with the oracle's answers, and every kernel that must give the same."""
 
 import platform
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -10,15 +11,30 @@ import pytest
 
 from hlac import native
 from hlac.export.bundle import compile_module, runtime_files, runtime_sources
+from hlac.frames import to_frame
 from hlac.targets import CORES
 from hlac.targets.cores import Core
 from hlac.targets.interpreter import ARCH
 from hlac.targets.micropython import SERVER, MicroPython
 from hlac.targets.reports import in_host_terms
 from hlac.targets.spec import SpecTarget
-from hlac_spec.design import encode
+from hlac_spec import limits
+from hlac_spec.design import Design, encode
+from hlac_spec.model import COUNT
+from hlac_spec.oracle.decision import signals
+from hlac_spec.oracle.frame import look, region
+from hlac_spec.oracle.pixels import components
+from hlac_spec.oracle.views import count_masks
+from hlac_spec.planes import LUMA, SPLIT, Channel, Guard, Meter, plain_plane
 from support import player
-from support.random_models import between, pick, random_design, random_frame
+from support.random_models import (
+    between,
+    pick,
+    random_design,
+    random_frame,
+    random_level,
+    random_output,
+)
 from support.small_models import square_counter
 
 KERNELS = *native.BUILDS, *CORES, "micropython"
@@ -50,9 +66,20 @@ def read_case(design, frame, offset=0, padding=0):
     return Case(model, *laid_out(frame, offset, padding), calls, [oracle(model, frame)])
 
 
+def with_tight_guards(design, frame):
+    """Guards that pass only if every statistic and density has exactly the oracle's logarithm."""
+    pixels = region(design, components(*frame))
+    stats, views = look(design, pixels, frame.format)
+    counts = [count_masks(v, p.displacement) for v, p in zip(views, design.planes, strict=True)]
+    values = signals(stats, design.planes, counts, pixels[..., 0].size)[: limits.MAX_GUARDS]
+    return replace(design, guards=[Guard(((k, 64),), v, v) for k, v in enumerate(values)])
+
+
 def random_case(rng, fmt, width, height, **changes):
     design = random_design(rng, fmt, **changes)
     frame = random_frame(rng, fmt, width, height)
+    if rng.random() < 0.4:
+        design = with_tight_guards(design, frame)
     return read_case(design, frame, between(rng, 0, 7), pick(rng, (0, 0, 1, 2, 3, 8)))
 
 
@@ -62,6 +89,27 @@ def small_cases():
     rng = np.random.default_rng(2)
     sizes = (1, 1), (3, 2), (8, 9), (31, 5), (32, 8), (33, 6), (40, 17), (70, 4)
     return [random_case(rng, fmt, *size) for fmt in (0, 0, 1, 2, 3, 4, 5) for size in sizes]
+
+
+@cache
+def fine_cases():
+    """Each stage on faint noise, thresholded at 32 levels in a row: any rounding error shows."""
+    rng, cases = np.random.default_rng(3), []
+    stages = [(fmt, {"channel": Channel(131, 150, -25, 0)}) for fmt in (0, 2, 3, 4, 5)]
+    stages += [(0, {"shrink": 2}), (0, {"shrink": 4, "step": 2})]
+    stages += [(0, {"radius": radius, "relative": k}) for radius in (1, 4) for k in (0, 1)]
+    for fmt, fields in stages:
+        planes = [plain_plane(level)._replace(**fields) for level in range(112, 144)]
+        design = Design(COUNT, ["n"], planes, [random_output(rng, 32, 0)], 64, format=fmt)
+        cases.append(read_case(design, to_frame(rng.integers(112, 144, (12, 40, 3)), fmt)))
+    for _ in range(30):
+        frame = to_frame(rng.choice(rng.integers(0, 256, between(rng, 2, 40)), (5, 12)))
+        meters = [Meter(LUMA, 1, between(rng, 1, 4), SPLIT)]
+        design = random_design(rng, 0, meters=meters, task=COUNT, classes=(), flags=0, guards=())
+        planes = [plain_plane()._replace(level=random_level(rng, 6)) for _ in design.planes]
+        design = replace(design, planes=planes, names="abc"[: len(design.outputs)])
+        cases.append(read_case(with_tight_guards(design, frame), frame))
+    return cases
 
 
 class Kernel:

@@ -34,6 +34,7 @@ def play(model, pixels, shape, calls, kernel=None):
     """A call is a method's name, and `rows, offset` if it takes any. Returns what they gave."""
     if any(call[0] == "raw" for call in calls):
         reader = Conveyor(model, shape[0], shape[2], shape[3], kernel)
+        reader._scanner.max_rows = 50  # so that it banks its counts as on an endless belt
     else:
         reader = hlac_device.load(model, shape[0], shape[1], shape[2], shape[3], kernel)
     if _ON_DEVICE:
@@ -74,8 +75,8 @@ def stream(model, strips, width, height, frames):
     for frame in range(frames):
         heap_lock()
         reader.begin()
-        for y in range(0, height, rows):
-            reader.feed(strips, rows, (y // rows & 1) * rows * width)
+        for strip in range(height // rows):
+            reader.feed(strips, rows, (strip & 1) * rows * width)
         heap_unlock()
         result = reader.finish()
         if frame in (9, frames - 1):

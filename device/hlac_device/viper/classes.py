@@ -6,10 +6,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from array import array
 
-    import micropython
     from micropython import const
 
-    from hlac_device.viper.types import ptr8, ptr32
+    from hlac_device.viper.types import micropython, ptr8, ptr32
 
 _WINNER = const(8)
 _MARGIN = const(9)

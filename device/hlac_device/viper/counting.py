@@ -7,10 +7,9 @@ the end of the frame. Greater displacements take 25 ANDs and bit counts a word.
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    import micropython
     from micropython import const
 
-    from hlac_device.viper.types import R1, R2, ptr8, ptr16, ptr32, uint
+    from hlac_device.viper.types import R1, R2, micropython, ptr8, ptr16, ptr32, uint
 
 _SCRATCH = const(19)
 

@@ -4,10 +4,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from array import array
 
-    import micropython
     from micropython import const
 
-    from hlac_device.viper.types import ptr8, ptr32
+    from hlac_device.viper.types import micropython, ptr8, ptr32
 
 _FRAME_WIDTH = const(1)
 _SCANNED_ROWS = const(5)

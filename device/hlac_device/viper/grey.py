@@ -7,10 +7,9 @@ from array import array
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    import micropython
     from micropython import const
 
-    from hlac_device.viper.types import R1, R2, ptr8, ptr16, ptr32
+    from hlac_device.viper.types import R1, R2, micropython, ptr8, ptr16, ptr32
 
 _SCRATCH = const(19)
 

@@ -6,10 +6,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from array import array
 
-    import micropython
     from micropython import const
 
-    from hlac_device.viper.types import R1, R2, ptr8, ptr32
+    from hlac_device.viper.types import R1, R2, micropython, ptr8, ptr32
 
 _FRAME_WIDTH = const(1)
 _STRIDE = const(2)

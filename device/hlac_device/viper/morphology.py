@@ -2,10 +2,9 @@
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    import micropython
     from micropython import const
 
-    from hlac_device.viper.types import R1, R2, ptr32, uint
+    from hlac_device.viper.types import R1, R2, micropython, ptr32, uint
 
 _KIND = const(0)
 _WIDTH = const(4)

@@ -2,10 +2,9 @@
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    import micropython
     from micropython import const
 
-    from hlac_device.viper.types import R1, R2, ptr8, ptr32
+    from hlac_device.viper.types import R1, R2, micropython, ptr8, ptr32
 
 _FORMAT = const(0)
 _FRAME_WIDTH = const(1)

@@ -1,6 +1,7 @@
 """Viper's built-in types, for the type checker. Nothing imports this module at run time."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
 
 #: Locals of one function that bear the same annotation share one register, so they must never
 #: be needed at the same time. See `hlac.export.viper`.
@@ -9,6 +10,12 @@ R2 = int
 uint = int
 
 if TYPE_CHECKING:
+    _Result = TypeVar("_Result")
+
+    class micropython:
+        @staticmethod
+        def viper(function: Callable[..., _Result]) -> Callable[..., _Result]:
+            """Unlike the stubs' own, this lets a buffer be passed for a pointer."""
 
     class ptr8:
         """A buffer or an address, indexed by bytes with no check."""

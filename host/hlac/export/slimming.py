@@ -64,12 +64,14 @@ def _names(tree: ast.Module) -> set[str]:
 def _fold_constants(tree: ast.Module) -> None:
     """Replace imported constants by their values, and drop the names imported only for them."""
     imports = [node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)]
-    values, before = {}, _names(tree)
+    values: dict[str, int] = {}
+    before = _names(tree)
     for node in imports:
         for alias in node.names:
             local, inner = alias.asname or alias.name, _constants(f"{node.module}.{alias.name}")
             values |= {f"{local}.{name}": value for name, value in inner.items()}
-            values |= {local: v for k, v in _constants(str(node.module)).items() if k == alias.name}
+            if alias.name in (outer := _constants(str(node.module))):
+                values[local] = outer[alias.name]
     Substitution(values).visit(tree)
     gone = before - _names(tree)
     for node in imports:

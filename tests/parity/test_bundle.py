@@ -1,0 +1,103 @@
+"""What a bundle holds, and that it is the same program as the source."""
+
+import ast
+import os
+import struct
+import subprocess
+from importlib.resources import files
+from pathlib import Path
+
+import pytest
+
+from hlac import plates
+from hlac.export.bundle import compile_module, runtime_files
+from hlac.export.linking import joined
+from hlac.export.machine_code import ARCHITECTURES, wrapper_source
+from hlac.export.slimming import slim
+from hlac.targets import interpreter
+from hlac.targets.cores import Core, machine_code
+from hlac_spec.errors import HlacError
+from support.parity import Kernel, Viper, small_cases
+from support.small_models import square_counter
+
+VIPER_ARCHITECTURES = "armv6m", "armv7m", "armv7emsp", "rv32imc", "xtensa", "xtensawin", "x64"
+
+
+def wrapped(program, core, arch):
+    """The assembler function's code, out of its .mpy file."""
+    mpy, code = (
+        compile_module(wrapper_source(program, core, arch), "k", arch),
+        machine_code(core, program),
+    )
+    before, after = (0, 2) if core == "rv32" else (12, 2 + len(code) % 2)
+    start = mpy.index(code) - before
+    size = before + len(code) + after
+    assert mpy[start - 2 : start] == struct.pack("BB", size >> 4 & 127 | 128, size << 3 & 127 | 3)
+    return mpy[start : start + size]
+
+
+@pytest.mark.parametrize("core", ARCHITECTURES)
+def test_wrapped_machine_code_runs_from_its_first_byte(core):
+    Kernel(Core(core, code=wrapped("counter", core, ARCHITECTURES[core][0]))).check(small_cases())
+    assert wrapped("plate", core, ARCHITECTURES[core][-1])
+
+
+def test_machine_code_is_not_bundled_for_a_processor_that_cannot_run_it():
+    with pytest.raises(HlacError, match=r"cortex-m4 kernel cannot run on .* armv6m"):
+        runtime_files(square_counter(), "armv6m", "cortex-m4")
+
+
+@pytest.mark.parametrize("arch", VIPER_ARCHITECTURES)
+def test_the_viper_kernel_compiles(arch):
+    assert len(runtime_files(square_counter(), arch, "viper")["hlac_device/kernel.mpy"]) > 8000
+
+
+def test_a_bundle_holds_only_its_own_kind_of_reader():
+    counter, plate = (
+        runtime_files(m, "armv6m", "cortex-m0") for m in (square_counter(), plates.default_model())
+    )
+    assert not [
+        path for path in counter if "plate" in path or "conveyor" in path or "viper" in path
+    ]
+    assert not [path for path in plate if "scanner" in path or "viper" in path]
+    assert b"checked model" not in counter["hlac_spec/model.mpy"]
+
+
+def test_the_source_runs_on_micropython_as_written(tmp_path):
+    Viper().close()  # skips where there is no viper
+    case = small_cases()[14]
+    roots = [str(Path(str(files(package))).parent) for package in ("hlac_device", "hlac_spec")]
+    script = tmp_path / "read.py"
+    script.write_text(
+        f"import hlac_device\nreader = hlac_device.load({case.model!r}, *{case.shape})\n"
+        f"print(reader.read({case.pixels!r}, *{case.calls[0][1:]}).features)"
+    )
+    printed = subprocess.check_output(
+        [interpreter.find_micropython(), script], env={"MICROPYPATH": os.pathsep.join(roots)}
+    )
+    assert ast.literal_eval(printed.decode()) == case.expected[0]["features"]
+
+
+def test_constants_are_folded_and_their_imports_dropped():
+    source = "from hlac_spec import formats, limits\nx = limits.MAX_PLANES, formats.NAMES"
+    assert slim(source) == "from hlac_spec import formats\nx = 32, formats.NAMES"
+
+
+def test_joining_refuses_a_name_with_two_meanings():
+    parts = {"one": "SIZE = 1\ndef f(): return SIZE", "two": "SIZE = 2"}
+    assert ast.unparse(joined("from one import f", parts.get)) == "def f():\n    return 1"
+    with pytest.raises(ValueError, match="SIZE"):
+        joined("from one import f\nfrom two import SIZE", parts.get)
+
+
+def test_an_unsuitable_micropython_on_path_is_passed_over(tmp_path, monkeypatch):
+    Viper().close()
+    good = interpreter.find_micropython()
+    for folder in "path", "cache/micropython/bin":
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / "path/micropython").write_text("#!/bin/sh\nexit 1\n")
+    (tmp_path / "path/micropython").chmod(0o755)
+    (tmp_path / "cache/micropython/bin/micropython").symlink_to(good)
+    monkeypatch.setenv("PATH", str(tmp_path / "path"))
+    monkeypatch.setattr(interpreter, "user_cache_path", lambda name: tmp_path / "cache")
+    assert interpreter.find_micropython.__wrapped__().is_relative_to(tmp_path / "cache")

@@ -1,0 +1,113 @@
+"""The viper kernel on real MicroPython, beside pixel-by-pixel loops; Python's share; and the heap.
+
+On this computer, or on the board at `port`, which needs a heap of over twice the largest frame.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from hlac import features
+from hlac.data import load_dataset
+from hlac.export.bundle import compile_module, runtime_files
+from hlac.frames import Frame, to_frame
+from hlac.link.connection import Connection
+from hlac.link.firmware import examine
+from hlac.targets.interpreter import ARCH
+from hlac.targets.micropython import SERVER, MicroPython
+from hlac.training.dispatch import train_dataset
+from hlac_spec import formats
+from hlac_spec.masks import MASKS
+from speed.cases import SCENES, STAGES, one_plane_model, scene, show
+
+TIMING = Path(__file__).resolve().parents[2] / "device/benchmarks/timing.py"
+#: Calls a function of `TIMING` with buffers, then other arguments.
+Call = Callable[..., Any]
+Job = tuple[str, bytes, Frame]
+
+
+def _files(arch: str, kernel: str, also: Sequence[str] = ()) -> dict[str, bytes]:
+    timing = compile_module(TIMING.read_text("utf-8"), "timing", arch)
+    return {**runtime_files(one_plane_model(), arch, kernel, also), "timing.mpy": timing}
+
+
+@contextmanager
+def _fresh(board: Connection | None, kernel: str) -> Iterator[Call]:
+    """An interpreter that has imported none of the reader."""
+    if board is None:
+        with closing(MicroPython(_files(ARCH, kernel, [SERVER]), 1 << 23)) as interpreter:
+            yield lambda function, *arguments: interpreter.call("timing", function, *arguments)
+        return
+    board.reset()
+    board.lend(_files(examine(board).arch, kernel))
+    held: dict[str, bytes] = {}
+
+    def call(function: str, buffers: Sequence[bytes], *arguments: object) -> Any:
+        names = ["pixels", "model"][: len(buffers)]
+        for name, buffer in zip(names, buffers, strict=True):
+            if held.get(name) != buffer:
+                board.execute(f"{name} = None")
+                board.assign(name, buffer)
+                held[name] = buffer
+        return board.evaluate(f"__import__('timing').{function}({', '.join(names)}, *{arguments})")
+
+    yield call
+
+
+def _shape(frame: Frame) -> list[int]:
+    return [frame.width, frame.height, frame.format, frame.stride]
+
+
+def _times(call: Call, model: bytes, frame: Frame, repeats: int) -> list[float]:
+    times = call("frame_times", [frame.rows.tobytes(), model], _shape(frame), repeats)
+    return [1000 * time / (frame.width * frame.height) for time in times]
+
+
+def _loop_times(call: Call, frame: Frame, repeats: int) -> list[float]:
+    """The loops' tallies must give the same 25 counts as the kernel does."""
+    loops = call("pixel_loops", [frame.rows.tobytes()], frame.width, frame.height, repeats)
+    codes = [sum(1 << 4 - 3 * dx - dy for dy, dx in mask) for mask in MASKS]
+    for _, *tally in loops:
+        counts = [sum(n for seen, n in enumerate(tally) if not code & ~seen) for code in codes]
+        if counts != list(features(frame.rows)):
+            raise RuntimeError("a pixel-by-pixel loop counts wrongly")
+    return [1000 * loop[0] / frame.rows.size for loop in loops]
+
+
+def _default_models(data: Path) -> Iterator[Job]:
+    for name in "dsb", "vgg", "beans":
+        dataset = load_dataset(data / "count" / name)
+        model = train_dataset(dataset)
+        yield f"default model, {name}", model.data, to_frame(dataset.images[0], model.design.format)
+
+
+def report(data: Path, port: str | None = None) -> None:
+    defaults, discs = list(_default_models(data)), scene(data, "discs-40")
+    jobs = [(name, one_plane_model(), to_frame(scene(data, name))) for name in SCENES]
+    jobs += [(name, one_plane_model(plane), to_frame(discs)) for name, plane in STAGES.items()]
+    for fmt, name in list(enumerate(formats.NAMES))[1:]:
+        jobs.append((name, one_plane_model(fmt=fmt), to_frame(discs, fmt)))
+    board, repeats = (Connection(port), 1) if port else (None, 40)
+    try:
+        with _fresh(board, "viper") as call:
+            plain, tuned = _loop_times(call, to_frame(discs), repeats)
+            times = {name: _times(call, m, f, repeats)[0] for name, m, f in jobs + defaults}
+        times = {"plain loop, discs-40": plain, "tuned loop, discs-40": tuned, **times}
+        rows = [[name, time, plain / time, tuned / time] for name, time in times.items()]
+        headings = ["case", "ns a pixel", "x plain loop", "x tuned loop"]
+        show(f"The viper kernel on {port or 'this computer'}", headings, rows)
+
+        rows = []
+        for kernel in dict.fromkeys([examine(board).kernel if board else "viper", "viper"]):
+            for name, model, frame in defaults:
+                with _fresh(board, kernel) as call:
+                    heap = call("heap_bytes", [frame.rows[0].tobytes(), model], _shape(frame))
+                    whole, *python = _times(call, model, frame, repeats)
+                shares = [100 * time / (whole - python[0]) for time in python]
+                rows.append([name, kernel, *shares, heap])
+        headings = ["case", "kernel", "read %", "16 rows a call %", "1 row a call %", "heap bytes"]
+        show("Python's work as a share of the scan, and the heap in use", headings, rows)
+    finally:
+        if board:
+            board.close()
