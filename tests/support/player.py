@@ -32,7 +32,8 @@ def _locked(method, pixels, rows, offset):
 
 def play(model, pixels, shape, calls, kernel=None):
     """A call is a method's name, and `rows, offset` if it takes any. Returns what they gave."""
-    if any(call[0] == "raw" for call in calls):
+    is_belt = any(call[0] == "raw" for call in calls)
+    if is_belt:
         reader = Conveyor(model, shape[0], shape[2], shape[3], kernel)
         reader._scanner.max_rows = 50  # so that it banks its counts as on an endless belt
     else:
@@ -44,7 +45,7 @@ def play(model, pixels, shape, calls, kernel=None):
         name, method = call[0], getattr(reader, call[0])
         if _ON_DEVICE:
             _churn()
-        if name in ("measure", "scan", "feed") and _ON_DEVICE:
+        if name in ("measure", "scan", "feed") and _ON_DEVICE and not is_belt:  # banking allocates
             _locked(method, pixels, call[1], call[2])
             continue
         answer = method(pixels, call[1], call[2]) if len(call) > 1 else method()
