@@ -1,20 +1,17 @@
-"""The plate reader's file and its kernel's interface. `hlac_spec.plate_oracle` defines each op."""
-
-from struct import calcsize, unpack_from
-
-from hlac_spec.envelope import unseal
-from hlac_spec.errors import HlacError
+"""The plate reader's templates and its kernel's interface, which `plate_oracle` defines."""
 
 MAGIC = b"HLAP"
 VERSION = 1
 
-# A template is a bitmap, row after row, least significant bit first. Its figure fills the
-# bitmap but for a margin, and a figure narrower than NARROWEST/16 of its height is centred.
-TEMPLATE_WIDTH = 16
-TEMPLATE_HEIGHT = 22
-MARGIN = 1
+# A figure is matched in a window, which it fills but for a margin of one pixel. One narrower than
+# NARROWEST/16 of its height is centred. A template is a bitmap of the inside of the window, row
+# after row, least significant bit first, padded to whole words; in the margin it is blank.
+WINDOW_WIDTH = 16
+WINDOW_HEIGHT = 22
+TEMPLATE_WIDTH = WINDOW_WIDTH - 2
+TEMPLATE_HEIGHT = WINDOW_HEIGHT - 2
 NARROWEST = 8
-TEMPLATE_BYTES = TEMPLATE_WIDTH * TEMPLATE_HEIGHT // 8
+TEMPLATE_BYTES = (TEMPLATE_WIDTH * TEMPLATE_HEIGHT + 31) // 32 * 4
 WEIGHTS = "<2H"  # 1/G1 and 1/G0 in units of 2**-WEIGHT_BITS; the bitmap follows
 WEIGHT_BITS = 18
 RECORD_BYTES = 4 + TEMPLATE_BYTES
@@ -39,39 +36,3 @@ MOMENTS = 4
 HISTOGRAM = 5
 MATCH = 6
 DIVIDE = 7
-
-
-class Memory:
-    """Long-term memory: a checked reader file. The templates stay in `data`.
-
-    Inside the envelope: the number of symbols (uint16); for each, its number of templates
-    (uint16) and its name (a length byte, then UTF-8); zeros up to a multiple of four bytes;
-    then every template's record. Symbol `i` owns templates `starts[i]` to `starts[i + 1] - 1`.
-    """
-
-    def __init__(self, data: bytes) -> None:
-        self.data = data
-        self.names: "list[str]" = []
-        self.starts = [0]
-        at = unseal(data, MAGIC, VERSION)
-        _require(at + 6 <= len(data))
-        symbols = unpack_from("<H", data, at)[0]
-        at += 2
-        for _ in range(symbols):
-            _require(at + calcsize("<HB") <= len(data) and self.starts[-1] < MAX_TEMPLATES)
-            count, length = unpack_from("<HB", data, at)
-            _require(count and length)
-            at += 3 + length
-            try:
-                self.names.append(str(data[at - length : at], "utf-8"))
-            except UnicodeError:
-                _require(False)
-            self.starts.append(self.starts[-1] + count)
-        self.records_at = (at + 3) & ~3
-        _require(0 < self.starts[-1] <= MAX_TEMPLATES)
-        _require(self.records_at + self.starts[-1] * RECORD_BYTES == len(data) - 4)
-
-
-def _require(holds: object) -> None:
-    if not holds:
-        raise HlacError("the model is invalid: bad templates")

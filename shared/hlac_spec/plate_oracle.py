@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from hlac_spec import formats, plate
 from hlac_spec.oracle.pixels import Ints, components
-from hlac_spec.plate import CELLS, RESULTS, SAMPLES, SIDE, TEMPLATE_HEIGHT, TEMPLATE_WIDTH
+from hlac_spec.plate import CELLS, RESULTS, SAMPLES, SIDE, WINDOW_HEIGHT, WINDOW_WIDTH
 
 Bytes = NDArray[np.uint8]
 Y, X = np.mgrid[:SIDE, :SIDE]
@@ -114,7 +114,7 @@ def _histogram(state: Bytes, arguments: list[int], _data: Bytes, _rows: int) -> 
     np.minimum.at(least, values, others)
     np.maximum.at(most, values, others)
     _store(state, RESULTS, np.bincount(values, minlength=256), "<u2")
-    _store(state, RESULTS + 512, np.stack([least, most]))
+    _store(state, RESULTS + 512, np.column_stack([least, most]))
 
 
 def _window(source: Ints, x: Ints, y: Ints) -> Ints:
@@ -128,21 +128,28 @@ def _window(source: Ints, x: Ints, y: Ints) -> Ints:
     return values
 
 
+def bitmaps(records: Bytes) -> NDArray[np.bool_]:
+    """The templates in an array with one record a row."""
+    shape = plate.TEMPLATE_HEIGHT, plate.TEMPLATE_WIDTH
+    bits = np.unpackbits(records[:, 4:], axis=1, count=shape[0] * shape[1], bitorder="little")
+    return bits.reshape(-1, *shape).view(bool)
+
+
 def _match(state: Bytes, arguments: list[int], data: Bytes, count: int) -> None:
-    """Equation 10, in thousandths, for a slanted window of a map and each of `count` templates."""
+    """Equation 10, in thousandths and at least 0, for a slanted window and `count` templates."""
     source, offset, x, y, x_across, y_across, x_down, y_down, ink, gap, closure = arguments[:11]
-    j, i = np.mgrid[:TEMPLATE_HEIGHT, :TEMPLATE_WIDTH].reshape(2, -1)
+    j, i = np.mgrid[:WINDOW_HEIGHT, :WINDOW_WIDTH].reshape(2, -1)
     points = x + i * x_across + j * x_down, y + i * y_across + j * y_down
     values = _window(_map(state, source), *points)
     pattern, closed = values >= ink, (values < ink) & (values >= gap)
     records = data[offset : offset + count * plate.RECORD_BYTES].reshape(count, -1)
     per_g1, per_g0 = records[:, :4].copy().view("<u2").T.astype(np.int64)
-    templates = np.unpackbits(records[:, 4:], axis=1, bitorder="little").view(bool)
+    templates = np.pad(bitmaps(records), ((0, 0), (1, 1), (1, 1))).reshape(count, -1)
     n11, n10 = (templates & pattern).sum(axis=1), (~templates & pattern).sum(axis=1)
     closures = (templates & closed).sum(axis=1) * closure >> 4
     # Type 1 pixels number G0 - n10, so types 1 and 3 add up to 1 - 2 n10 / G0.
     total = (n11 + closures) * per_g1 + (1 << plate.WEIGHT_BITS) - 2 * n10 * per_g0
-    _store(state, RESULTS, (total >> 6) * plate.ONE >> plate.WEIGHT_BITS - 6, "<i2")
+    _store(state, RESULTS, (total.clip(0) >> 6) * plate.ONE >> plate.WEIGHT_BITS - 6, "<u2")
 
 
 _OPERATIONS: dict[int, Callable[[Bytes, list[int], Bytes, int], None]] = {

@@ -30,6 +30,7 @@ SPECK = 12  # cells
 MOST_ON_EDGE = 12  # cells on the outermost ring; a cluster with more is a path or the ground
 OUTSKIRTS = 48  # a squared radius
 MOST_ON_OUTSKIRTS = 256  # cells; a cluster with more is the plate itself
+FAINT_EDGE = 66  # a faint figure would be lost among the rim's specks
 SHARES = (0, 9, 20)  # sixteenths of the most vivid step that a deficient eye may still see
 
 
@@ -117,14 +118,14 @@ class Disc:
         floor = quantile(maps.histogram(ground, A), 500)
         counts = maps.histogram((RADIUS, 0, self._edge), A)
         # The cut lies half way from the ground to a typical cell beyond the cut.
-        top = quantile(counts, 985)
+        top = quantile(counts, 930 if faint else 985)
         for _ in range(0 if faint else 3):
             cut = (floor + top) // 2
             top = cut + quantile(counts[cut:], 600)
         if top - floor < 8:
             return False
         gain = 288 * UNIT // (top - floor)
-        maps.mix(A, (A,), (gain,), -floor * gain, beyond=(self._edge, 0))
+        maps.mix(A, (A,), (gain,), -floor * gain, beyond=(FAINT_EDGE if faint else self._edge, 0))
         self._drop_specks(faint)
         maps.mix(B, (B,), (UNIT,), beyond=(self._edge, 255))
         maps.blur(B, B)
@@ -137,7 +138,7 @@ class Disc:
         maps.blur(B, B)
         maps.regions(B, (B, 128 if faint else 48, 255), 2)
         largest = quantile(maps.histogram((B, 1, 255), B), 999)
-        maps.threshold(B, B, max(SPECK >> 2, largest // (4 if faint else 16)))
+        maps.threshold(B, B, max(SPECK >> 2, largest // 16))
         maps.blur(C, B)
         maps.threshold(C, C, 16)
         maps.mix(A, (A, C), (UNIT, UNIT), -255 * UNIT)

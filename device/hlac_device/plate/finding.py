@@ -1,5 +1,7 @@
 """Passive process, first half: find the plate, a round patch of texture, in the frame."""
 
+from struct import unpack_from
+
 from hlac_device.plate.maps import A, B, Maps, quantile, root
 from hlac_spec.plate import RADIUS, SIDE
 
@@ -43,13 +45,12 @@ def find_plate(maps: Maps, width: int, height: int) -> "Window | None":
 
 def _ellipse(maps: Maps, size: int, halo: int, width: int, height: int) -> "tuple[int, Window]":
     """How well a region of map B, its holes filled, overlaps its ellipse; and the ellipse's box."""
-    spans = []
-    for y in range(SIDE):
-        row, mark = bytes(maps.state[B + y * SIDE : B + (y + 1) * SIDE]), bytes((size,))
-        if mark in row:
-            spans.append((y, row.find(mark), row.rfind(mark) + 1))
+    lefts, rights, mark = bytearray(SIDE), bytearray(SIDE), bytes((size,))
     area = sum_x = sum_y = sum_xx = sum_yy = 0
-    for y, left, right in spans:
+    for y in range(SIDE):
+        row = unpack_from("64s", maps.state, B + y * SIDE)[0]
+        lefts[y] = left = max(0, row.find(mark))
+        rights[y] = right = row.rfind(mark) + 1
         cells = right - left
         area += cells
         sum_x += cells * (left + right) * 8
@@ -61,7 +62,8 @@ def _ellipse(maps: Maps, size: int, halo: int, width: int, height: int) -> "tupl
     y_radius = 2 * root((sum_yy * 256 * area // 3 - sum_y * sum_y) // (area * area))
     x_centre, y_centre = sum_x // area, sum_y // area
     shared = 0
-    for y, left, right in spans:
+    for y in range(SIDE):
+        left, right = lefts[y], rights[y]
         reach = root(y_radius**2 - (16 * y + 8 - y_centre) ** 2) * x_radius // y_radius
         shared += max(0, min(16 * right, x_centre + reach) - max(16 * left, x_centre - reach))
     union = 16 * area + x_radius * y_radius * 22 // (7 * 16) - shared

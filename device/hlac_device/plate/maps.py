@@ -1,5 +1,8 @@
 """The kernel's operations as methods. A map is 64 x 64 bytes, named by its offset in the state."""
 
+import gc
+import sys
+from array import array
 from struct import pack_into, unpack_from
 
 from hlac_spec import plate
@@ -45,15 +48,32 @@ class Moments:
 
 
 class Maps:
-    def __init__(self, kernel: "Kernel") -> None:
-        self.kernel = kernel
-        self.state = bytearray(plate.STATE_BYTES)
+    def __init__(self, kernel: "Kernel | None") -> None:
+        # The state comes first: loading the kernel breaks up a small heap.
+        self.state = array("H", range(plate.STATE_BYTES // 2))
+        #: What the last operation gave, read in place: a tight heap has no room for a copy.
+        self.results = memoryview(self.state)[RESULTS // 2 : MAPS // 2]
+        if kernel is None:
+            from hlac_device.plate.kernel import run
+
+            kernel = run
+        self.kernel: Kernel = kernel
+        # MicroPython collects only when its heap is full, and by then live objects lie all over
+        # it. The less room there is, the more often we collect, which keeps them packed.
+        self._calls = self._collect_every = 0
+        if sys.implementation.name == "micropython":
+            gc.collect()
+            self._collect_every = 1 + (gc.mem_free() >> 13)
 
     def run(
         self, op: int, arguments: "Sequence[int]", data: "Buffer" = b"\0", rows: int = 0
     ) -> None:
         pack_into("<%di" % len(arguments), self.state, 0, *arguments)
         self.kernel(self.state, op, data, rows)
+        self._calls += 1
+        if self._calls == self._collect_every:
+            self._calls = 0
+            gc.collect()
 
     def mix(
         self,
@@ -92,16 +112,15 @@ class Maps:
 
     def moments(self, mask: "Mask", maps: "tuple[int, int, int]" = COLOURS) -> Moments:
         self.run(plate.MOMENTS, mask + maps)
-        return Moments(unpack_from("<21i", self.state, RESULTS))
+        return Moments(array("i", unpack_from("<21i", self.state, RESULTS)))
 
     def histogram(self, mask: "Mask", source: int, other: int = A) -> "Sequence[int]":
-        """Counts of the values of `source`. `ranges` then tells about `other`."""
-        self.run(plate.HISTOGRAM, mask + (source, other))
-        return unpack_from("<256H", self.state, RESULTS)
+        """Counts of the values of `source`, good until the next operation.
 
-    def ranges(self) -> "tuple[bytearray, bytearray]":
-        """The least and the greatest value of the other map in each bin of the last histogram."""
-        return self.state[RESULTS + 512 : RESULTS + 768], self.state[RESULTS + 768 : MAPS]
+        `results[256 + value]` then holds the least of `other` in that bin, plus 256 times the most.
+        """
+        self.run(plate.HISTOGRAM, mask + (source, other))
+        return self.results[:256]
 
 
 def quantile(counts: "Sequence[int]", thousandths: int) -> int:

@@ -1,11 +1,19 @@
 """Neural matching: score a located cluster against long-term memory (equations 7 to 10)."""
 
-from struct import unpack_from
+from array import array
+from struct import pack_into, unpack_from
 
 from hlac_device.plate.maps import A, Maps
+from hlac_device.plate.memory import Memory
 from hlac_device.plate.selection import layouts
 from hlac_spec import plate
-from hlac_spec.plate import MARGIN, SIDE, TEMPLATE_HEIGHT, TEMPLATE_WIDTH, Memory
+from hlac_spec.plate import (
+    SIDE,
+    TEMPLATE_HEIGHT,
+    TEMPLATE_WIDTH,
+    WINDOW_HEIGHT,
+    WINDOW_WIDTH,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,14 +21,14 @@ if TYPE_CHECKING:
 
     from hlac_device.plate.selection import Pose
 
-    Match = tuple[int, int, int, Pose]  # score, symbol, template, pose
-
 # The map holds the lateral sum of the cluster's dots (equation 9). From INK up a pixel is part
 # of the pattern. From GAP up it has the closure weight, CLOSURE/16; below that, none.
 INK = 152
 GAP = 80
 CLOSURE = 8
 RIVALS = 4  # symbols whose pose is refined
+ENTRY = "<2i6h"  # the score of the best layout with this symbol in it; the symbol's own; its pose
+ENTRY_BYTES = 20
 
 
 def _tilt_cost(turn: int, slant: int) -> int:
@@ -29,94 +37,123 @@ def _tilt_cost(turn: int, slant: int) -> int:
 
 
 class Reading:
-    """For each place in a figure, every symbol's best match, the winner first."""
+    """For each place in a figure: every symbol's score, and the winner's template."""
 
-    def __init__(self, places: "list[list[Match]]", names: "Sequence[str]") -> None:
-        self.places = places
-        self.text = "".join(names[place[0][1]] for place in places)
-        self.score = min(place[0][0] for place in places)
-        self.mean = sum(place[0][0] for place in places) // len(places)
-        left, right = places[0][0][3][2], places[-1][0][3][4]
-        self.off_centre = abs(left + right) >> 9  # cells
-        self.margin = min(place[0][0] - (place[1][0] if place[1:] else 0) for place in places)
+    def __init__(self) -> None:
+        self.text = ""
+        self.scores: list[Sequence[int]] = []
+        self.templates: list[int] = []
+        self.score = self.margin = 2 * plate.ONE  # of the weakest place
+        self.mean = 0
+        self.off_centre = 0  # in 1/512 of a cell
 
 
 class Matcher:
     def __init__(self, maps: Maps, memory: Memory) -> None:
         self._maps = maps
         self._memory = memory
+        self._symbols = len(memory.names)
+        # An ENTRY for each symbol in three places: alone, and first and second of a pair. Tuples
+        # would cost many times the heap.
+        self._table = bytearray(3 * self._symbols * ENTRY_BYTES)
 
     def read(self, thorough: bool) -> "Reading | None":
         """The best reading of the cluster in map A; None if no symbol could fit it."""
-        readings = []
-        for tables in self._survey(2 if thorough else 1):
-            places = [self._rank(table, RIVALS if thorough else 2) for table in tables]
-            readings.append(Reading(places, self._memory.names))
-        if len(readings) < 2:
-            return readings[0] if readings else None
-        best, other = readings if readings[0].mean >= readings[1].mean else readings[::-1]
-        best.margin = min(best.margin, best.mean - other.mean)
+        best = None
+        for length in self._survey(2 if thorough else 1):
+            reading = Reading()
+            for place in range(length - 1, 2 * length - 1):
+                self._decide(reading, length, place, RIVALS if thorough else 2)
+            rival, best = best, best if best and best.mean >= reading.mean else reading
+            if rival:
+                best.margin = min(best.margin, abs(rival.mean - reading.mean))
         return best
 
-    def _survey(self, cuts: int) -> "list[list[list[tuple[int, Match]]]]":
-        """For one symbol and for two, by place and symbol: the best whole layout's score, and
-        the symbol's match in it. The two symbols of a layout share their turn and slant.
-        """
-        starts = self._memory.starts
-        found: list[list[list[tuple[int, Match]]]] = [[], []]
+    def _survey(self, cuts: int) -> "list[int]":
+        """Fill the table from every layout. Returns the numbers of symbols that layouts had."""
+        lengths: list[int] = []
         for layout in layouts(self._maps, cuts):
-            rows = []
-            for pose in layout:
-                scores = self._scores(pose, 0, starts[-1])
-                rows.append([self._best(scores, 0, s, pose) for s in range(len(starts) - 1)])
-            tops = [max(row)[0] for row in rows]
-            tables = found[len(layout) - 1]
-            for place, row in enumerate(rows):
-                entries = [(match[0] + sum(tops) - tops[place], match) for match in row]
-                if place == len(tables):
-                    tables.append(entries)
-                tables[place] = [max(pair) for pair in zip(tables[place], entries)]
-        return [tables for tables in found if tables]
+            rows = [self._scan(pose) for pose in layout]
+            for index, pose in enumerate(layout):
+                partner = max(rows[1 - index]) if rows[1:] else 0
+                at = (len(layout) - 1 + index) * self._symbols * ENTRY_BYTES
+                for score in rows[index]:
+                    if (
+                        len(layout) not in lengths
+                        or score + partner > unpack_from("<i", self._table, at)[0]
+                    ):
+                        pack_into(ENTRY, self._table, at, score + partner, score, *pose)
+                    at += ENTRY_BYTES
+            if len(layout) not in lengths:
+                lengths.append(len(layout))
+        return lengths
 
-    def _rank(self, table: "list[tuple[int, Match]]", rivals: int) -> "list[Match]":
-        """One place's matches, best first. Each pays for what its cut costs the other place."""
-        table.sort(reverse=True)
-        partner = table[0][0] - table[0][1][0]
-        ranked = []
-        for index, (total, match) in enumerate(table):
-            cost = max(0, partner - (total - match[0]))
-            score, symbol, template, pose = self._refine(match) if index < rivals else match
-            ranked.append((score - cost, symbol, template, pose))
-        return sorted(ranked, reverse=True)
+    def _decide(self, reading: Reading, length: int, place: int, rivals: int) -> None:
+        """Add a place's winner to the reading. Symbols pay for what their cut costs the partner."""
+        first = place * self._symbols * ENTRY_BYTES
+        order = sorted(
+            range(self._symbols),
+            key=lambda s: (-unpack_from("<i", self._table, first + s * ENTRY_BYTES)[0], s),
+        )
+        scores = array("i", bytes(4 * self._symbols))
+        winner = order[0]
+        for rank, symbol in enumerate(order):
+            total, score, *pose = unpack_from(ENTRY, self._table, first + symbol * ENTRY_BYTES)
+            if not rank:
+                partner = total - score
+            cost = max(0, partner - (total - score))
+            if rank < rivals:
+                score, template = self._refine(symbol, pose)
+            scores[symbol] = score - cost
+            if not rank or (rank < rivals and scores[symbol] > scores[winner]):
+                winner, shape, side = symbol, template, (pose[2] + pose[4], pose[2], pose[4])[place]
+        runner_up = max([0] + [scores[symbol] for symbol in order if symbol != winner])
+        reading.text += self._memory.names[winner]
+        reading.scores.append(scores)
+        reading.templates.append(shape)
+        reading.score = min(reading.score, scores[winner])
+        reading.margin = min(reading.margin, scores[winner] - runner_up)
+        reading.mean += scores[winner] // length
+        reading.off_centre += side
 
-    def _refine(self, match: "Match") -> "Match":
+    def _scan(self, pose: "Pose") -> "Sequence[int]":
+        """Every symbol's best score."""
+        self._match(pose, 0, self._memory.starts[-1])
+        return [self._best(0, symbol, pose)[0] for symbol in range(self._symbols)]
+
+    def _refine(self, symbol: int, pose: "Pose") -> "tuple[int, int]":
         """Nudge the turn, the slant and each side of the box by one small step, if that helps."""
-        _, symbol, _, start = match
         first, end = self._memory.starts[symbol : symbol + 2]
-        half_pixel = (start[5] - start[3]) // (2 * TEMPLATE_HEIGHT)
+        half_pixel = (pose[5] - pose[3]) // (2 * WINDOW_HEIGHT)
+        self._match(pose, first, end - first)
+        best = self._best(first, symbol, pose)
         for index in (0, 1, 2, 3, 4, 5, 0, 1):
-            for sign in (1, -1):
-                pose = match[3][:]
-                pose[index] += sign * (8 if index < 2 else half_pixel)
-                trial = self._best(self._scores(pose, first, end - first), first, symbol, pose)
-                if trial[0] > match[0]:
-                    match = trial
+            step = 8 if index < 2 else half_pixel
+            for change in (step, -step):
+                pose[index] += change
+                self._match(pose, first, end - first)
+                trial = self._best(first, symbol, pose)
+                if trial[0] > best[0]:
+                    best = trial
                     break
-        return match
+                pose[index] -= change
+        return best
 
-    def _best(self, scores: "Sequence[int]", first: int, symbol: int, pose: "Pose") -> "Match":
-        """The symbol's best template, given the scores of the templates from `first` on."""
+    def _best(self, first: int, symbol: int, pose: "Pose") -> "tuple[int, int]":
+        """The symbol's best score and template, after a `_match` of those from `first` on."""
         start, end = self._memory.starts[symbol : symbol + 2]
-        own = scores[start - first : end - first]
-        score = max(own)
-        return score - _tilt_cost(pose[0], pose[1]), symbol, start + own.index(score), pose
+        scores = self._maps.results
+        score = max(scores[start - first : end - first])
+        while scores[start - first] != score:
+            start += 1
+        return score - _tilt_cost(pose[0], pose[1]), start
 
-    def _scores(self, pose: "Pose", first: int, count: int) -> "Sequence[int]":
+    def _match(self, pose: "Pose", first: int, count: int) -> None:
         turn, slant, left, top, right, bottom = pose
-        du = (right - left) // (TEMPLATE_WIDTH - 2 * MARGIN)
-        dv = (bottom - top) // (TEMPLATE_HEIGHT - 2 * MARGIN)
-        u = (left + right - du * (TEMPLATE_WIDTH - 1)) // 2
-        v = (top + bottom - dv * (TEMPLATE_HEIGHT - 1)) // 2
+        du = (right - left) // TEMPLATE_WIDTH
+        dv = (bottom - top) // TEMPLATE_HEIGHT
+        u = (left + right - du * (WINDOW_WIDTH - 1)) // 2
+        v = (top + bottom - dv * (WINDOW_HEIGHT - 1)) // 2
         arguments = [A, self._memory.records_at + first * plate.RECORD_BYTES]
         scale = 256 + (turn * turn >> 8)
         # Back to the map's axes: the first pixel, a step along a row, and a step down.
@@ -125,4 +162,3 @@ class Matcher:
             arguments.append(origin + (256 * across - turn * down) // scale)
             arguments.append(origin + (256 * down + turn * across) // scale)
         self._maps.run(plate.MATCH, arguments + [INK, GAP, CLOSURE], self._memory.data, count)
-        return unpack_from("<%dh" % count, self._maps.state, plate.RESULTS)

@@ -4,11 +4,12 @@ from hlac_device.plate.active import attend, dotted_edges
 from hlac_device.plate.finding import find_plate
 from hlac_device.plate.maps import COLOURS, A, B, C, Maps
 from hlac_device.plate.matching import Matcher
+from hlac_device.plate.memory import Memory
 from hlac_device.plate.result import PlateResult
 from hlac_device.plate.sampling import Sampler
 from hlac_spec import formats, limits
 from hlac_spec.errors import HlacError
-from hlac_spec.plate import CELLS, Memory
+from hlac_spec.plate import CELLS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,10 +38,6 @@ class PlateReader:
         stride: int = 0,
         kernel: "Kernel | None" = None,
     ) -> None:
-        if kernel is None:
-            from hlac_device.plate.kernel import run
-
-            kernel = run
         self._format = fmt = formats.RGB888 if fmt is None else fmt
         if not 0 <= fmt < len(formats.NAMES):
             raise HlacError("unknown pixel format %d" % fmt)
@@ -53,6 +50,7 @@ class PlateReader:
         self._width = width
         self.memory = Memory(data)
         self.maps = Maps(kernel)
+        self._matcher = Matcher(self.maps, self.memory)
         #: Called with each reading while its cluster is still in map A.
         self.watcher: Callable[[Reading], None] | None = None
         # The first pass wants only texture, which is stored last and so replaces the colours.
@@ -116,9 +114,8 @@ class PlateReader:
         self._measured = self._scanned = -1
         result = PlateResult(self._close_up.window if edges else None)
         if result.plate:
-            matcher = Matcher(self.maps, self.memory)
             for cluster in attend(self.maps, self._format, edges, result):
-                reading = matcher.read(cluster.may_be_figure)
+                reading = self._matcher.read(cluster.may_be_figure)
                 if reading:
                     result.add(cluster, reading)
                     if self.watcher:

@@ -41,7 +41,7 @@ class PlateResult:
         seen = cluster.contrast >= LEAST_CONTRAST and cluster.salience >= LEAST_SALIENCE
         if cluster.may_be_figure and seen and cluster.salience > self._salience:
             self._salience = cluster.salience
-            centred = reading.off_centre <= FURTHEST_OFF_CENTRE
+            centred = abs(reading.off_centre) >> 9 <= FURTHEST_OFF_CENTRE
             self.figure = reading.text if legible and centred else None
         self.interpretations.append(
             {

@@ -26,33 +26,46 @@ def layouts(maps: Maps, cuts: int) -> "Iterator[list[Pose]]":
         _ramp(maps, B, -turn * 64, 4 * UNIT)
         for slant in SLANTS:
             _ramp(maps, C, UNIT - slant * turn // 16, (turn + slant) * 16)
-            counts = maps.histogram(PATTERN, C, B)
-            ranges = maps.ranges()
-            columns = [u for u in range(80, 176) if counts[u]]
-            whole = [turn, slant] + _box(columns, *ranges)
-            width, height = whole[4] - whole[2], whole[5] - whole[3]
-            if height < SHORTEST * 256:
-                continue
-            if 16 * width <= WIDEST_SYMBOL * height:
-                yield [whole]
-            if 16 * width < NARROWEST_PAIR * height:
-                continue
-            for cut in _thinnest(counts, columns[0], columns[-1])[:cuts]:
-                parts = [u for u in columns if u < cut], [u for u in columns if u > cut]
-                pair = [[turn, slant] + _box(part, *ranges) for part in parts]
-                if all(_is_half(pose, height) for pose in pair):
-                    yield pair
+            maps.histogram(PATTERN, C, B)
+            yield from _boxings([turn, slant], maps.results, cuts)
+
+
+def _boxings(axes: "list[int]", columns: "Sequence[int]", cuts: int) -> "list[list[Pose]]":
+    """`columns` is a histogram of u, with the range of v in each bin."""
+    first, last = _filled(columns, 80, 175)
+    whole = axes + _box(columns, first, last)
+    width, height = whole[4] - whole[2], whole[5] - whole[3]
+    if height < SHORTEST * 256:
+        return []
+    found = [[whole]] if 16 * width <= WIDEST_SYMBOL * height else []
+    if 16 * width >= NARROWEST_PAIR * height:
+        for cut in _thinnest(columns, first, last, cuts):
+            pair = [axes + _box(columns, first, cut - 1), axes + _box(columns, cut + 1, last)]
+            if _is_half(pair[0], height) and _is_half(pair[1], height):
+                found.append(pair)
+    return found
 
 
 def _ramp(maps: Maps, out: int, x: int, y: int) -> None:
     maps.mix(out, (), (), 128 * UNIT - 63 * (x + y) // 2, x, y)
 
 
-def _box(columns: "list[int]", tops: bytearray, bottoms: bytearray) -> "list[int]":
-    """Columns are a cell wide; tops and bottoms are in quarters of a cell. 128 is the centre."""
-    left, right = (columns[0] - 128) * 256, (columns[-1] - 127) * 256
-    top = (min(tops[u] for u in columns) - 128) * 64 - 96
-    bottom = (max(bottoms[u] for u in columns) - 127) * 64 + 96
+def _filled(columns: "Sequence[int]", first: int, last: int) -> "tuple[int, int]":
+    while first < last and not columns[first]:
+        first += 1
+    while first < last and not columns[last]:
+        last -= 1
+    return first, last
+
+
+def _box(columns: "Sequence[int]", first: int, last: int) -> "list[int]":
+    """Columns are a cell wide, and their ranges in quarters of a cell. 128 is the centre."""
+    first, last = _filled(columns, first, last)
+    top, bottom = 255, 0
+    for extremes in columns[256 + first : 257 + last]:
+        top, bottom = min(top, extremes & 255), max(bottom, extremes >> 8)
+    left, right = (first - 128) * 256, (last - 127) * 256
+    top, bottom = (top - 128) * 64 - 96, (bottom - 127) * 64 + 96
     spare = max(0, (bottom - top) * NARROWEST // 16 - (right - left)) // 2
     return [left - spare, top, right + spare, bottom]
 
@@ -62,12 +75,16 @@ def _is_half(pose: "Pose", height: int) -> bool:
     return 3 * (pose[5] - pose[3]) >= 2 * height and 8 * (pose[4] - pose[2]) <= 9 * height
 
 
-def _thinnest(counts: "Sequence[int]", first: int, last: int) -> "list[int]":
-    """Well separated columns near the middle at which to cut, emptiest first."""
+def _thinnest(columns: "Sequence[int]", first: int, last: int, count: int) -> "list[int]":
+    """Up to `count` well separated columns near the middle at which to cut, emptiest first."""
     side = max(1, (last - first) * 5 // 16 - 2)
-    middle = range(first + side, last - side + 1)
     cuts: list[int] = []
-    for _, cut in sorted((counts[u - 1] + 2 * counts[u] + counts[u + 1], u) for u in middle):
-        if all(abs(cut - other) > 2 for other in cuts):
-            cuts.append(cut)
+    for _ in range(count):
+        best = None
+        for u in range(first + side, last - side + 1):
+            ink = columns[u - 1] + 2 * columns[u] + columns[u + 1]
+            if (not cuts or abs(u - cuts[-1]) > 2) and (not best or ink < best[0]):
+                best = ink, u
+        if best:
+            cuts.append(best[1])
     return cuts

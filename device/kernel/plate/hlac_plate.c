@@ -8,7 +8,8 @@
 
 enum { SAMPLE, MIX, BLUR, REGIONS, MOMENTS, HISTOGRAM, MATCH, DIVIDE };
 enum { RADIUS = 0, RESULTS = 64, SIDE = 64, CELLS = SIDE * SIDE, SAMPLES = 4 * SIDE };
-enum { TEMPLATE_WIDTH = 16, TEMPLATE_HEIGHT = 22, WORDS = TEMPLATE_WIDTH * TEMPLATE_HEIGHT / 32 };
+enum { WINDOW_WIDTH = 16, WINDOW_HEIGHT = 22 };
+enum { WORDS = ((WINDOW_WIDTH - 2) * (WINDOW_HEIGHT - 2) + 31) / 32 };
 
 /* The state is viewed at several widths. */
 typedef uint16_t __attribute__((may_alias)) half;
@@ -168,15 +169,14 @@ static void histogram(uint8_t *state, const word *arg) {
     const uint8_t *a = state + arg[3], *b = state + arg[4];
     int32_t mask = arg[0], low = arg[1], high = arg[2];
     half *counts = (half *)(state + RESULTS);
-    uint8_t *least = state + RESULTS + 512, *most = least + 256;
-    for (int32_t i = 0; i < 256; i++) counts[i] = 0, least[i] = 255, most[i] = 0;
+    uint8_t *ranges = state + RESULTS + 512;
+    for (int32_t i = 0; i < 256; i++) counts[i] = 0, ranges[2 * i] = 255, ranges[2 * i + 1] = 0;
     for (int32_t at = 0; at < CELLS; at++) {
         if (!within(mask_value(state, mask, at), low, high)) continue;
-        uint8_t bin = a[at], other = b[at];
-        counts[bin]++;
-        uint8_t was_least = least[bin], was_most = most[bin];
-        least[bin] = other < was_least ? other : was_least;
-        most[bin] = other > was_most ? other : was_most;
+        uint8_t other = b[at], *range = ranges + 2 * a[at];
+        counts[a[at]]++;
+        if (other < range[0]) range[0] = other;
+        if (other > range[1]) range[1] = other;
     }
 }
 
@@ -205,14 +205,17 @@ static void match(uint8_t *state, const word *arg, const uint8_t *data, int32_t 
     const uint8_t *map = state + arg[0], *record = data + arg[1];
     uint32_t ink[WORDS], gaps[WORDS], ink_bits = 0, gap_bits = 0;
     int32_t inked = 0, at = 0;
-    for (int32_t j = 0; j < TEMPLATE_HEIGHT; j++) {
+    for (int32_t j = 0; j < WINDOW_HEIGHT; j++) {
         int32_t x = arg[2] + j * arg[6], y = arg[3] + j * arg[7];
-        for (int32_t i = 0; i < TEMPLATE_WIDTH; i++, at++, x += arg[4], y += arg[5]) {
+        for (int32_t i = 0; i < WINDOW_WIDTH; i++, x += arg[4], y += arg[5]) {
             int32_t value = interpolate(map, x, y);
             uint32_t set = value >= arg[8], closed = !set && value >= arg[9];
             inked += (int32_t)set;
-            ink[at >> 5] = ink_bits = ink_bits >> 1 | set << 31;
-            gaps[at >> 5] = gap_bits = gap_bits >> 1 | closed << 31;
+            if (!within(i, 1, WINDOW_WIDTH - 2) || !within(j, 1, WINDOW_HEIGHT - 2)) continue;
+            if (!(at & 31)) ink_bits = gap_bits = 0;
+            ink[at >> 5] = ink_bits |= set << (at & 31);
+            gaps[at >> 5] = gap_bits |= closed << (at & 31);
+            at++;
         }
     }
     for (half *score = (half *)(state + RESULTS); count > 0; count--) {
@@ -227,7 +230,7 @@ static void match(uint8_t *state, const word *arg, const uint8_t *data, int32_t 
         int32_t n11 = add_bytes(hits);
         int32_t sum = (n11 + (add_bytes(closures) * arg[10] >> 4)) * per_g1;
         sum += (1 << 18) - 2 * (inked - n11) * per_g0;
-        *score++ = (uint16_t)((sum >> 6) * 1000 >> 12);
+        *score++ = (uint16_t)(sum < 0 ? 0 : (sum >> 6) * 1000 >> 12);
     }
 }
 

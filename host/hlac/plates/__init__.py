@@ -14,6 +14,7 @@ from hlac.frames import Frame, as_image, to_frame
 from hlac.plates.tables import encode
 from hlac.plates.templates import Shape, parse_templates
 from hlac.targets.host import HostTarget, program_of
+from hlac_device.plate.memory import Memory
 from hlac_spec import plate
 from hlac_spec.errors import HlacError
 
@@ -57,7 +58,7 @@ def build_model(templates: str | PathLike[str] | None = None, digits: bool = Tru
 
 def describe(model: bytes) -> dict[str, Any]:
     """What a reader file holds and needs, as JSON values."""
-    memory = plate.Memory(model)
+    memory = Memory(model)
     return {
         "task": "plate",
         "names": memory.names,

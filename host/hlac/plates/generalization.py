@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hlac.plates.templates import Points, Shape
-from hlac_spec.plate import MARGIN, NARROWEST, TEMPLATE_HEIGHT, TEMPLATE_WIDTH
+from hlac_spec.plate import NARROWEST, TEMPLATE_HEIGHT, TEMPLATE_WIDTH
 
 Bitmaps = NDArray[np.bool_]
 
@@ -31,7 +31,7 @@ def _grid(shape: Shape, pen: tuple[float, float]) -> Points:
     extent = shape.segments.max(axis=(0, 1))
     width, height = extent + 2 * np.array(pen)
     axes = [
-        centre + (np.arange(pixels) - (pixels - 1) / 2) * size / (pixels - 2 * MARGIN)
+        centre + (np.arange(pixels) - (pixels - 1) / 2) * size / pixels
         for centre, size, pixels in (
             (extent[0] / 2, max(width, height * NARROWEST / 16), TEMPLATE_WIDTH),
             (extent[1] / 2, height, TEMPLATE_HEIGHT),

@@ -10,8 +10,10 @@ from hlac.frames import Frame, to_image
 from hlac.plates import summary
 from hlac_device.plate.maps import A
 from hlac_device.plate.matching import Reading
+from hlac_device.plate.memory import Memory
 from hlac_device.plate.reader import PlateReader
 from hlac_spec import plate
+from hlac_spec.plate_oracle import bitmaps
 
 TILE = 128
 GAP = 12
@@ -21,27 +23,27 @@ FRAME = 256
 TABLE_COLUMNS = 12  # a large memory shows only each place's best symbols
 
 
-def _template(memory: plate.Memory, index: int) -> Image.Image:
-    end = memory.records_at + (index + 1) * plate.RECORD_BYTES
-    size = plate.TEMPLATE_WIDTH, plate.TEMPLATE_HEIGHT
-    bitmap = np.frombuffer(memory.data[end - plate.TEMPLATE_BYTES : end], np.uint8)
-    pixels = np.unpackbits(bitmap, bitorder="little").reshape(size[::-1]) * np.uint8(255)
-    return Image.fromarray(pixels).resize((4 * size[0], 4 * size[1]), Image.Resampling.NEAREST)
+def _template(memory: Memory, index: int) -> Image.Image:
+    at = memory.records_at + index * plate.RECORD_BYTES
+    record = np.frombuffer(memory.data, np.uint8, plate.RECORD_BYTES, at)
+    return Image.fromarray(
+        np.kron(np.pad(bitmaps(record[None])[0], 1), np.full((4, 4), 255, np.uint8))
+    )
 
 
-def _row(cluster: Image.Image, reading: Reading, memory: plate.Memory, title: str) -> Image.Image:
-    table_at = TILE + GAP + 2 * (4 * plate.TEMPLATE_WIDTH + GAP)
+def _row(cluster: Image.Image, reading: Reading, memory: Memory, title: str) -> Image.Image:
+    table_at = TILE + GAP + 2 * (4 * plate.WINDOW_WIDTH + GAP)
     row = Image.new("RGB", (table_at + TABLE_COLUMNS * COLUMN, TILE), "white")
     draw, font = ImageDraw.Draw(row), ImageFont.load_default(14)
     row.paste(cluster.resize((TILE, TILE), Image.Resampling.NEAREST))
     draw.text((TILE + GAP, 0), title, "black", font)
-    for place, matches in enumerate(reading.places):
-        template = _template(memory, matches[0][2])
+    for place, scores in enumerate(reading.scores):
+        template = _template(memory, reading.templates[place])
         row.paste(template, (TILE + GAP + place * (template.width + GAP), LINE + GAP))
-        shown = sorted(matches[:TABLE_COLUMNS], key=lambda match: match[1])
-        for column, (score, symbol, _, _) in enumerate(shown):
-            ink = "crimson" if symbol == matches[0][1] else "dimgrey"
-            cell = f"{memory.names[symbol][:5]}\n{score / plate.ONE:.3f}"
+        best = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)[:TABLE_COLUMNS]
+        for column, symbol in enumerate(sorted(best)):
+            ink = "crimson" if symbol == best[0] else "dimgrey"
+            cell = f"{memory.names[symbol][:5]}\n{scores[symbol] / plate.ONE:.3f}"
             draw.text(
                 (table_at + column * COLUMN, LINE * 1.5 + place * LINE * 2.4), cell, ink, font
             )
@@ -55,7 +57,7 @@ def explain(model: bytes, frame: Frame) -> bytes:
     seen: list[tuple[Image.Image, Reading]] = []
 
     def keep(reading: Reading) -> None:
-        cells = bytes(reader.maps.state[A : A + plate.CELLS])
+        cells = reader.maps.state.tobytes()[A : A + plate.CELLS]
         seen.append((Image.frombytes("L", (plate.SIDE, plate.SIDE), cells), reading))
 
     reader.watcher = keep

@@ -12,21 +12,24 @@ from hlac_spec.envelope import ENVELOPE, seal
 from hlac_spec.errors import HlacError
 
 # With its true G0, a thin template such as a 1 would pay almost nothing for stray dots.
-LARGEST_G0 = plate.TEMPLATE_WIDTH * plate.TEMPLATE_HEIGHT * 2 // 3
-SMALLEST_G0 = 24  # with less, stray dots could overflow a 16-bit score
+WINDOW = plate.WINDOW_WIDTH * plate.WINDOW_HEIGHT
+LARGEST_G0 = WINDOW * 2 // 3
+FEWEST_PIXELS = 8  # with fewer, a weight would overflow its 16 bits
 
 
 def _record(symbol: str, bitmap: Bitmaps) -> bytes:
     ones = int(bitmap.sum())
-    totals = ones, min(bitmap.size - ones, LARGEST_G0, 2 * ones)
-    if totals[1] < SMALLEST_G0:
-        raise HlacError(f"a shape of {symbol!r} is too small or too solid to match")
+    totals = ones, min(WINDOW - ones, LARGEST_G0, 2 * ones)
+    if ones < FEWEST_PIXELS:
+        raise HlacError(f"a shape of {symbol!r} is too slight to match")
     weights = struct.pack(plate.WEIGHTS, *((1 << plate.WEIGHT_BITS) // n for n in totals))
-    return weights + np.packbits(bitmap, bitorder="little").tobytes()
+    return weights + np.packbits(bitmap, bitorder="little").tobytes().ljust(
+        plate.TEMPLATE_BYTES, b"\0"
+    )
 
 
 def encode(shapes: Sequence[Shape]) -> bytes:
-    """The file that `hlac_spec.plate.Memory` reads."""
+    """The file that `hlac_device.plate.memory.Memory` reads."""
     records: dict[str, list[bytes]] = {}
     for shape in shapes:
         records.setdefault(shape.symbol, []).extend(
