@@ -68,6 +68,10 @@ def test_pictures_that_are_no_colour_plates():
     grey = draw_plate("5", "pink on black")[..., 0]
     sepia = (grey[..., None] * [1, 0.85, 0.6]).astype(np.uint8)
     pictures = [grey, np.dstack([grey] * 3), sepia, np.full((99, 99, 3), (200, 30, 30), np.uint8)]
+    washer = np.full((240, 240, 3), (170, 120, 60)) + rng.normal(0, 5, (240, 240, 1))
+    y, x = np.mgrid[-120:120, -120:120]
+    washer[abs(np.hypot(1.4 * x, y) - 60) < 14] *= 0.5, 0.8, 1.7
+    pictures.append(washer.astype(np.uint8))
     for shape in (1, 1), (2, 300), (300, 3), (40, 40), (240, 320):
         pictures.append(rng.integers(0, 256, (*shape, 3), np.uint8))
     assert [hlac.plate(picture).figure for picture in pictures] == [None] * len(pictures)

@@ -20,10 +20,15 @@ NOISE_FLOOR = 48  # a variance, in 1/256: what rounding to bytes leaves
 VIVIDNESS = (4, 1, 0)
 
 
+def opponent(maps: Maps, fmt: int, index: int, out: int) -> None:
+    mix = (FROM_YUV if fmt == formats.YUV422 else FROM_RGB)[index]
+    maps.mix(out, COLOURS, mix[:3], mix[3] * UNIT)
+
+
 def to_opponents(maps: Maps, fmt: int, rim: "Mask") -> None:
     """Make the camera's components opponent colours, less any slope of light across the rim."""
-    for out, mix in zip((A, B, C), FROM_YUV if fmt == formats.YUV422 else FROM_RGB):
-        maps.mix(out, COLOURS, mix[:3], mix[3] * UNIT)
+    for index, out in enumerate((A, B, C)):
+        opponent(maps, fmt, index, out)
     ground = maps.moments(rim, (A, B, C))
     for index, source in enumerate((A, B, C)):
         x, y = (-ground.covariance(index, k) * UNIT // ground.covariance(k, k) for k in (3, 4))

@@ -1,6 +1,6 @@
 """The plate reader: two passes over a frame's rows, then the active process on each cluster."""
 
-from hlac_device.plate.active import attend, dotted_edges
+from hlac_device.plate.active import attend, dotted_edges, is_dotted
 from hlac_device.plate.finding import find_plate
 from hlac_device.plate.maps import COLOURS, A, B, C, Maps
 from hlac_device.plate.matching import Matcher
@@ -112,7 +112,8 @@ class PlateReader:
 
     def _interpret(self, edges: "list[int]") -> PlateResult:
         self._measured = self._scanned = -1
-        result = PlateResult(self._close_up.window if edges else None)
+        found = edges and is_dotted(self.maps, self._format)
+        result = PlateResult(self._close_up.window if found else None)
         if result.plate:
             for cluster in attend(self.maps, self._format, edges, result):
                 reading = self._matcher.read(cluster.may_be_figure)
