@@ -17,7 +17,7 @@ from hlac.export.slimming import slim
 from hlac.targets import interpreter
 from hlac.targets.cores import Core, machine_code
 from hlac_spec.errors import HlacError
-from support.parity import Kernel, Viper, small_cases
+from support.parity import Kernel, skip_without_viper, small_cases
 from support.small_models import square_counter
 
 VIPER_ARCHITECTURES = "armv6m", "armv7m", "armv7emsp", "rv32imc", "xtensa", "xtensawin", "x64"
@@ -64,7 +64,10 @@ def test_a_bundle_holds_only_its_own_kind_of_reader():
 
 
 def test_the_source_runs_on_micropython_as_written(tmp_path):
-    Viper().close()  # skips where there is no viper
+    skip_without_viper()
+    probe = "import sys; assert sys.implementation.version >= (1, 29)"
+    if subprocess.run([interpreter.find_micropython(), "-c", probe]).returncode:
+        pytest.skip("the viper source needs the compiler of MicroPython 1.29, as bundles use")
     case = small_cases()[14]
     roots = [str(Path(str(files(package))).parent) for package in ("hlac_device", "hlac_spec")]
     script = tmp_path / "read.py"
@@ -91,7 +94,7 @@ def test_joining_refuses_a_name_with_two_meanings():
 
 
 def test_an_unsuitable_micropython_on_path_is_passed_over(tmp_path, monkeypatch):
-    Viper().close()
+    skip_without_viper()
     good = interpreter.find_micropython()
     for folder in "path", "cache/micropython/bin":
         (tmp_path / folder).mkdir(parents=True)

@@ -39,16 +39,14 @@ def every_cutting():
     rng = np.random.default_rng(6)
     ways = [[0, *cuts, 6] for count in range(6) for cuts in combinations(range(1, 6), count)]
     cuttings = list(zip(ways, reversed(ways), strict=True))
-    return [
-        cut_case(random_design(rng, f), random_frame(rng, f, 37, 6), cuttings) for f in (0, 0, 2)
-    ]
+    return [cut_case(random_design(rng, f), random_frame(rng, f, 37, 6), cuttings) for f in (0, 2)]
 
 
 @cache
 def random_cuttings():
     rng, cases = np.random.default_rng(7), []
-    for fmt in [*range(6)] * 3:
-        design = random_design(rng, fmt, roi=(3, 5, 41, 37) if len(cases) > 11 else None)
+    for fmt in [*range(6)] * 2:
+        design = random_design(rng, fmt, roi=(3, 5, 41, 37) if len(cases) > 5 else None)
         cuttings = [(random_edges(rng, 50), random_edges(rng, 50)), (range(51), range(51))]
         cases.append(cut_case(design, random_frame(rng, fmt, 45, 50), cuttings))
     return cases

@@ -7,12 +7,12 @@ from functools import cache
 import numpy as np
 import pytest
 
-from hlac.targets import CORES, EMULATED, open_target
+from hlac.targets import CORES, EMULATED
 from hlac_spec import model as model_file
 from hlac_spec.design import encode
 from hlac_spec.envelope import ENVELOPE, seal
 from hlac_spec.errors import HlacError
-from support.parity import Case, Kernel, Viper, laid_out, oracle, viper_source
+from support.parity import Case, Kernel, Viper, laid_out, opened, oracle, viper_source
 from support.random_models import between, pick, random_design, random_frame
 from support.viper32 import Viper32
 from support.watched_core import WatchedCore
@@ -36,7 +36,7 @@ def test_every_target_names_the_cause_and_goes_on(name):
         (newer, FRAME, "upgrade hlac"),
         (MODEL, random_frame(_RNG, 0, 41, 6), "41 pixels wide, but the model allows 40"),
     ]
-    with open_target(name) as target:
+    with opened(name) as target:
         for _ in "ab":  # before and after the target has read a frame
             for model, frame, message in refusals:
                 with pytest.raises(HlacError, match=message):

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from hlac.frames import to_frame
-from hlac.targets import EMULATED, open_target
+from hlac.targets import EMULATED
 from hlac_spec import formats
 from hlac_spec.design import encode
-from support.parity import fine_cases, oracle, random_case, read_case, small_cases
+from support.parity import fine_cases, opened, oracle, random_case, read_case, small_cases
 from support.random_models import between, random_design, random_frame
 
 FORMATS = range(len(formats.NAMES))
@@ -67,7 +67,7 @@ def test_the_cases_reach_every_kind_of_answer():
 @pytest.mark.parametrize("name", EMULATED[1:])
 def test_a_target_reads_one_model_and_frame_after_another(name):
     rng = np.random.default_rng(5)
-    with open_target(name) as target:
+    with opened(name) as target:
         for fmt, width, height in (0, 40, 9), (5, 1024, 40), (1, 7, 3), (4, 40, 9):
             model, frame = encode(random_design(rng, fmt)), random_frame(rng, fmt, width, height)
             assert target.run(model, frame) == oracle(model, frame)

@@ -12,7 +12,7 @@ import pytest
 from hlac import native
 from hlac.export.bundle import compile_module, runtime_files, runtime_sources
 from hlac.frames import to_frame
-from hlac.targets import CORES
+from hlac.targets import CORES, open_target
 from hlac.targets.cores import Core
 from hlac.targets.interpreter import ARCH
 from hlac.targets.micropython import SERVER, MicroPython
@@ -47,6 +47,17 @@ class Case(NamedTuple):
     shape: tuple[int, int, int, int]  # width, height, format, stride
     calls: list
     expected: list
+
+
+def skip_without_viper():
+    if platform.machine() != "x86_64":
+        pytest.skip("MicroPython runs viper code only on x86-64 Linux and macOS")
+
+
+def opened(target):
+    if target == "micropython":
+        skip_without_viper()
+    return open_target(target)
 
 
 def oracle(model, frame):
@@ -102,8 +113,11 @@ def fine_cases():
         planes = [plain_plane(level)._replace(**fields) for level in range(112, 144)]
         design = Design(COUNT, ["n"], planes, [random_output(rng, 32, 0)], 64, format=fmt)
         cases.append(read_case(design, to_frame(rng.integers(112, 144, (12, 40, 3)), fmt)))
-    for _ in range(30):
-        frame = to_frame(rng.choice(rng.integers(0, 256, between(rng, 2, 40)), (5, 12)))
+    for index in range(40):
+        values = rng.choice(rng.integers(0, 256, between(rng, 2, 40)), (5, 12))
+        if index % 2:  # three even clusters, between which Otsu's choice is close
+            values = rng.integers(0, 3, (5, 12)) + between(rng, 20, 120) * (np.arange(12) % 3)
+        frame = to_frame(values)
         meters = [Meter(LUMA, 1, between(rng, 1, 4), SPLIT)]
         design = random_design(rng, 0, meters=meters, task=COUNT, classes=(), flags=0, guards=())
         planes = [plain_plane()._replace(level=random_level(rng, 6)) for _ in design.planes]
@@ -142,8 +156,7 @@ class Viper(Kernel):
     """`player` on real MicroPython, with the exported bundle but for any `replaced` sources."""
 
     def __init__(self, replaced=None, heap=1 << 24):
-        if platform.machine() != "x86_64":
-            pytest.skip("MicroPython runs viper code only on x86-64 Linux and macOS")
+        skip_without_viper()
         files = runtime_files(square_counter(), ARCH, "viper", _MODULES)
         for path, source in {
             "player": Path(player.__file__).read_text(),

@@ -8,6 +8,8 @@
   literal. So large constants are built in steps, and addresses travel as `address >> 2`, except
   to stages that `hlac.export.viper` inlines. A caller's registers do not outlast such a stage.
 - Only two locals live in registers. Those annotated `R1` or `R2` get them when bundled.
+- It needs the compiler of MicroPython 1.29 (1.24's makes code that crashes); what that compiles
+  runs on 1.24 too.
 - A viper function cannot be annotated `-> None`.
 - Work done a few times a frame is bytecode, which is a quarter of the size.
 """
