@@ -1,0 +1,1 @@
+"""The kernel in C, as package data for `hlac export --format c`."""
