@@ -16,9 +16,10 @@ PARTS = "cores", "host", "tasks", "commands", "viper"
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("parts", nargs=-1, type=click.Choice(PARTS))
-def main(data: Path, parts: tuple[str, ...]) -> None:
+@click.option("--port", help="Time the viper part on the board at this serial port.")
+def main(data: Path, parts: tuple[str, ...], port: str | None) -> None:
     for part in parts or PARTS:
-        import_module(f"speed.{part}").report(data)
+        import_module(f"speed.{part}").report(data, **({"port": port} if part == "viper" else {}))
 
 
 if __name__ == "__main__":

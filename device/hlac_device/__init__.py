@@ -18,11 +18,14 @@ def load(
     kernel: "Kernel | None" = None,
 ) -> "Any":
     """Check a model file and return its reader: a `Scanner` or a `PlateReader`."""
+    from hlac_device.heap import Collecting
+
     # A board holds only the modules that its kind of model needs.
-    if data[:4] == PLATE_MAGIC:
-        from hlac_device.plate.reader import PlateReader
+    with Collecting():
+        if data[:4] == PLATE_MAGIC:
+            from hlac_device.plate.reader import PlateReader
 
-        return PlateReader(data, width, height, fmt, stride, kernel)
-    from hlac_device.scanner import Scanner
+            return PlateReader(data, width, height, fmt, stride, kernel)
+        from hlac_device.scanner import Scanner
 
-    return Scanner(data, width, height, fmt, stride, kernel)
+        return Scanner(data, width, height, fmt, stride, kernel)

@@ -12,12 +12,21 @@ if TYPE_CHECKING:
     from hlac_spec.model import Model
 
 
+class Outline:
+    """What a reader still needs of a `Model` once its state is planned."""
+
+    def __init__(self, model: "Model") -> None:
+        self.data, self.task, self.flags = model.data, model.task, model.flags
+        self.names, self.shifts = model.names, model.shifts
+        self.plane_count, self.output_count = len(model.planes), model.output_count
+
+
 def accumulators(words: "Sequence[int]", first: int, count: int) -> "list[int]":
     """Join the low and high words of `count` accumulators that start at word `first`."""
     return [words[i + 1] << 32 | words[i] & 0xFFFFFFFF for i in range(first, first + 2 * count, 2)]
 
 
-def named_outputs(model: "Model", raw: "Sequence[int]") -> "dict[str, Any]":
+def named_outputs(model: "Model | Outline", raw: "Sequence[int]") -> "dict[str, Any]":
     """Whole counts, rounded half up and never negative, or measurements."""
     outputs: dict[str, Any] = {}
     for name, value, shift in zip(model.names, raw, model.shifts):
@@ -31,7 +40,7 @@ def named_outputs(model: "Model", raw: "Sequence[int]") -> "dict[str, Any]":
 class Result:
     """`outputs` (name -> number), or `label` and `margin`; and `unfamiliar`, `raw`, `features`."""
 
-    def __init__(self, model: "Model", state: "array[int]") -> None:
+    def __init__(self, model: Outline, state: "array[int]") -> None:
         self._model = model
         self._words = state[state[layout.COUNTS] >> 2 : state[layout.STATS] >> 2]
         self.unfamiliar = bool(state[layout.UNFAMILIAR])
@@ -42,11 +51,11 @@ class Result:
 
     @property
     def raw(self) -> "list[int]":
-        return accumulators(self._words, 25 * len(self._model.planes), self._model.output_count)
+        return accumulators(self._words, 25 * self._model.plane_count, self._model.output_count)
 
     @property
     def features(self) -> "list[list[int]]":
-        return [list(self._words[25 * p : 25 * p + 25]) for p in range(len(self._model.planes))]
+        return [list(self._words[25 * p : 25 * p + 25]) for p in range(self._model.plane_count)]
 
     def report(self, full: bool = False) -> "dict[str, Any]":
         """The result as JSON values. A `full` one adds each plane's counts."""

@@ -1,12 +1,11 @@
 """Feeding a frame's rows to a kernel. Nothing is allocated between `begin` and `finish`."""
 
+from array import array
+
 from hlac_device import layout
-from hlac_device.plan import Plan
-from hlac_device.result import Result
-from hlac_spec import formats
+from hlac_device.heap import unload_planner
+from hlac_device.result import Outline, Result
 from hlac_spec.errors import HlacError
-from hlac_spec.model import Model
-from hlac_spec.planes import follows_frame
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,29 +28,51 @@ class Scanner:
         stride: int = 0,
         kernel: "Kernel | None" = None,
     ) -> None:
+        words, size = self._plan(data, width, height, fmt, stride)
+        unload_planner()
         if kernel is None:
             from hlac_device.kernel import run
 
             kernel = run
-        self.model = model = Model(data)
+        self.kernel = kernel
+        # From a range, an array is made without a second copy. BEGIN clears it.
+        self.state = array("i", range(size >> 2))
+        self.state[: len(words)] = words
+        self._levels_known = False
+        self.begin()
+
+    def _plan(
+        self, data: bytes, width: int, height: int, fmt: "int | None", stride: int
+    ) -> "tuple[array[int], int]":
+        """Check the model and the frame. Returns the state's first words, and its size."""
+        from hlac_device.plan import Plan
+        from hlac_spec.formats import row_bytes
+        from hlac_spec.model import Model
+        from hlac_spec.planes import follows_frame
+
+        model = Model(data)
         fmt = model.format if fmt is None else fmt
         model.check_frame(width, height, fmt)
-        self._row_bytes = formats.row_bytes(fmt, width)
+        self._row_bytes = row_bytes(fmt, width)
         self._stride = stride or self._row_bytes
         if self._stride < self._row_bytes:
             raise HlacError("a stride of %d bytes is shorter than a row" % stride)
         self._width, self._format = width, fmt
+        self.max_rows = model.max_rows(width)
         left, self._top, width, rows = model.roi or (0, 0, width, 0)
         self._bottom = self._top + rows if rows else 0
-        self.max_rows = model.max_rows(self._width)
-        self.kernel = kernel
-        self.state = Plan(model.planes, model.meters, fmt, width, model).state()
-        self.state[layout.STRIDE] = self._stride
-        self.state[layout.LEFT] = left
+        self.model = Outline(model)
         self.two_pass = bool(model.meters)
         self._follows = any(follows_frame(plane.level) for plane in model.planes)
-        self._levels_known = False
-        self.begin()
+        plan = Plan(model.planes, model.meters, fmt, width, model)
+        plan.words[layout.STRIDE] = self._stride
+        plan.words[layout.LEFT] = left
+        return plan.words, plan.size
+
+    def _refuse(self, height: int) -> None:
+        from hlac_spec.model import Model
+
+        Model(self.model.data).check_frame(self._width, height, self._format)
 
     def begin(self) -> None:
         """Start a frame, dropping any unfinished one."""
@@ -73,14 +94,20 @@ class Scanner:
         """Scan rows at the previous frame's levels, and measure them for the next."""
         self._live = True
         if self.two_pass:
-            self.measure(buffer, rows, offset)
-        self.scan(buffer, rows, offset)
+            given = self.send(layout.MEASURE, buffer, rows, offset, self._measured)
+            self._measured += rows
+            if given > 0:  # the same rows need no second check
+                self.kernel(self.state, layout.SCAN, buffer, given)
+        else:
+            self.send(layout.SCAN, buffer, rows, offset, self._scanned)
+        self._scanned += rows
 
     def finish(self) -> "Result | None":
         """The frame's result; None for a first live frame, if its levels follow the frame."""
         if self._scanned < 1:
             raise HlacError("the frame has no rows")
-        self.model.check_frame(self._width, self._scanned, self._format)
+        if self._scanned < self._bottom:
+            self._refuse(self._scanned)
         if self.two_pass and self._measured != self._scanned:
             raise HlacError("this model needs every row given to measure(), then to scan()")
         self.kernel(self.state, layout.END, self.state, 0)
@@ -95,17 +122,17 @@ class Scanner:
         if height < 1:
             raise HlacError("the frame has no rows")
         if height < self._bottom:
-            self.model.check_frame(self._width, height, self._format)
+            self._refuse(height)
         self.send(layout.FRAME, buffer, height, offset, 0)
         return self._decide()
 
-    def send(self, operation: int, buffer: "Buffer", rows: int, offset: int, y: int) -> None:
-        """Check rows that start at row `y`, and give the kernel those in the region."""
+    def send(self, operation: int, buffer: "Buffer", rows: int, offset: int, y: int) -> int:
+        """Check rows that start at row `y`. Returns how many lay in the region, for the kernel."""
         stride = self._stride
         if y < 0:
             raise HlacError("call begin() before each frame")
         if y + rows > self.max_rows:
-            self.model.check_frame(self._width, y + rows, self._format)
+            self._refuse(y + rows)
         if rows < 0 or offset < 0 or offset + (rows - 1) * stride + self._row_bytes > len(buffer):
             raise HlacError("the buffer is too short for %d rows" % rows)
         if self._bottom:
@@ -115,6 +142,7 @@ class Scanner:
         if rows > 0:
             self.state[layout.OFFSET] = offset
             self.kernel(self.state, operation, buffer, rows)
+        return rows
 
     def ignore_region_rows(self) -> None:
         """For an endless stream, in which the region limits only the columns."""

@@ -76,7 +76,7 @@ def checked_model(path: str | PathLike[str]) -> bytes:
     data = _read_file(path)
     try:
         if program_of(data) == "plate":
-            from hlac_spec.plate import Memory
+            from hlac_device.plate.memory import Memory
 
             Memory(data)
         else:
