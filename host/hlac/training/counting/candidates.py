@@ -31,7 +31,7 @@ from hlac_spec.planes import (
 
 _SHRINKS = 1, 2, 4, 8
 # Levels, as shares of the way from the background to the objects.
-_SHARES = 0.12, 0.2, 0.3, 0.42, 0.55, 0.7, 0.85
+_SHARES = 0.12, 0.2, 0.3, 0.42, 0.55, 0.7, 0.85, 1.0
 _LOCAL_SHARES = 0.03, 0.06, 0.1, 0.16, 0.25, 0.4
 _RADII = 1, 2, 4, 7
 # (dilate, erode, displacement)
@@ -141,12 +141,14 @@ def candidate_planes(view: View, *, conveyor: bool, coarse: bool = False) -> lis
     """About 2,000 planes, or a `coarse` few that show whether the view is of use."""
     planes = []
     for shrink in _SHRINKS:
-        if shrink < max(view.step, 2 * coarse):
+        if shrink < view.step:
             continue
-        shapings = _SHAPINGS[:2] if coarse else _SHAPINGS + _FINE_SHAPINGS * (shrink <= 2)
+        shapings = (
+            _SHAPINGS[: 1 + (shrink > 1)] if coarse else _SHAPINGS + _FINE_SHAPINGS * (shrink <= 2)
+        )
         sources = [
             (0, 0, level, shapings)
-            for level in _levels(view, shrink, _SHARES[1::2] if coarse else _SHARES)
+            for level in _levels(view, shrink, _SHARES[1:-1:2] if coarse else _SHARES)
         ]
         sources += [
             (radius, relative, level, _LOCAL_SHAPINGS[: 2 if coarse else None])

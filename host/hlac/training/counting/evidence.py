@@ -12,21 +12,19 @@ import numpy as np
 from hlac.training.ridge import Floats
 
 K = dict(
-    drift=0.12,
+    drift=0.14,
+    ddrift=0.045,
     empty=4,
-    price=0.6,
+    price=0.3,
     area=2,
-    tot=0.5,
-    pool=1200,
-    wide=9,
-    shift=0.3,
+    tot=0.4,
+    pool=1400,
+    wide=2,
     hurdle=6,
     eager=0.05,
     second=40,
-    favour=1.1,
-    precision=0.02,
-    dprice=0.3,
     top=0.5,
+    plain=1,
 )
 
 

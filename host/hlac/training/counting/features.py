@@ -16,7 +16,7 @@ from hlac.counts import Counter
 from hlac.data.images import map_ahead
 from hlac.frames import Frame, to_frame, to_image
 from hlac.progress import Progress, silent
-from hlac.training.empty_scenes import empty_scene, exposed
+from hlac.training.empty_scenes import exposed
 from hlac.training.ridge import Floats
 from hlac_spec.masks import SYMMETRY_CLASSES
 from hlac_spec.planes import Meter, Plane
@@ -27,11 +27,21 @@ Indices = NDArray[np.int64]
 FROM_COUNTS = np.array(
     [[1 if j == 0 else -(j in masks) / len(masks) for masks in SYMMETRY_CLASSES] for j in range(25)]
 )
-#: The weights that give objects minus holes, averaged over both ways of joining diagonals.
-EULER = np.array([0, 2, 1, 0, 0, 0, -2, 0, 0.0])
 FRAME_AREA = 8
 
+_UNIT = np.eye(FRAME_AREA + 1)
+# Objects minus holes, averaged over both ways of joining diagonal neighbours.
+_EULER = 2 * _UNIT[1] + _UNIT[2] - 2 * _UNIT[6]
+#: A basis has a column for each combination of features that a fit may use.
+FULL_BASIS = _UNIT[:, :FRAME_AREA]
+OUTLINE_BASIS = np.column_stack([_UNIT[0], _UNIT[1] + _UNIT[2], _EULER])
+EULER_BASIS = _EULER[:, None]
+
 _GAINS = 0.8, 1.2
+
+
+def with_frame_area(basis: Floats) -> Floats:
+    return np.column_stack([basis, _UNIT[FRAME_AREA]])
 
 
 def spread_out(count: int, most: int) -> Indices:
@@ -49,15 +59,12 @@ def count_features(counter: Counter, frames: Iterable[Frame]) -> Floats:
     return np.stack(list(map_ahead(one, frames)), axis=1)
 
 
-def empty_trays(frames: Sequence[Frame], totals: Floats, count: int) -> list[Frame]:
-    """The backgrounds of the sparsest frames, and plain ones in the colours of any, with noise."""
-    rng = np.random.default_rng(0)
-    sources = [frames[i] for i in np.argsort(totals, kind="stable")[: count // 2]]
-    for index in spread_out(len(frames), count // 2):
-        image = to_image(frames[index])
-        colour = np.median(image[::4, ::4], axis=(0, 1)).astype(np.uint8)
-        sources.append(to_frame(np.broadcast_to(colour, image.shape), frames[index].format))
-    return [empty_scene(frame, rng) for frame in sources]
+def _retaken(frame: Frame, number: int) -> Frame:
+    """The same scene at another exposure, moved a little and perhaps turned half round."""
+    image = to_image(exposed(frame, _GAINS[number % len(_GAINS)]))
+    margins = [(1 + number % 3, 0), (1 + number // 3 % 3, 0), (0, 0)][: image.ndim]
+    turned = image[::-1, ::-1] if number // 2 % 2 else image
+    return to_frame(np.pad(turned, margins, mode="edge"), frame.format)
 
 
 @dataclass(frozen=True)
@@ -67,7 +74,7 @@ class Pool:
     planes: Sequence[Plane]
     meters: Sequence[Meter]
     features: Floats
-    #: How the features of the frames `relit` change with the exposure.
+    #: How the features of the frames `relit` change with the exposure and a small move.
     drift: Floats
     relit: Indices
     #: The features of empty trays.
@@ -91,10 +98,12 @@ def build_pool(
 
     def all_frames() -> Iterable[Frame]:
         yield from frames
-        yield from (exposed(frames[i], _GAINS[k % len(_GAINS)]) for k, i in enumerate(relit))
+        yield from (_retaken(frames[index], number) for number, index in enumerate(relit))
         yield from empties
 
     ends = np.cumsum([len(frames), len(relit), len(empties)])
     shown = progress(all_frames(), "Trying planes", int(ends[-1]))
     features, lit, empty = np.split(count_features(Counter(planes, meters), shown), ends[:2], 1)
-    return Pool(planes, meters, features, lit - features[:, relit], relit, empty)
+    drift = lit - features[:, relit]
+    drift[..., FRAME_AREA] = 0
+    return Pool(planes, meters, features, drift, relit, empty)

@@ -5,15 +5,19 @@ from typing import NamedTuple
 import numpy as np
 
 from hlac.training.counting.evidence import Equations, K, covariance_root, evidence
-from hlac.training.counting.features import EULER, FRAME_AREA, Indices
+from hlac.training.counting.features import (
+    EULER_BASIS,
+    FRAME_AREA,
+    FULL_BASIS,
+    OUTLINE_BASIS,
+    Indices,
+    with_frame_area,
+)
 from hlac.training.counting.rows import Fold
 from hlac.training.ridge import Floats
 
-_UNIT = np.eye(FRAME_AREA + 1)
-#: The features that a plane may use, a column each: all; its area, outline and Euler number; or its
-#: Euler number alone.
-_BASES = _UNIT[:, :-1], np.column_stack([_UNIT[0], _UNIT[1] + _UNIT[2], EULER]), EULER[:, None]
-_WITH_AREA = tuple(np.column_stack([basis, _UNIT[FRAME_AREA]]) for basis in _BASES)
+_BASES = FULL_BASIS, OUTLINE_BASIS, EULER_BASIS
+_WITH_AREA = tuple(map(with_frame_area, _BASES))
 _ROUGH_PENALTIES = 10.0 ** np.array([-6, -4, -2])
 _PENALTIES = 10.0 ** np.arange(-8, 2)
 _EMPTY_READING = 0.2

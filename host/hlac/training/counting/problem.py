@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hlac.frames import Frame
-from hlac.training.counting.evidence import K
 from hlac.training.counting.features import Indices
 from hlac.training.ridge import Floats
 from hlac_spec.planes import Meter, Plane
+
+_GUARD_INSTRUCTIONS = 0.7
 
 
 @dataclass(frozen=True)
@@ -27,13 +28,12 @@ class Problem:
     counts: bool = True
     conveyor: bool = False
     #: An error this small is as good as none.
-    precision: float = 0.01
+    precision: float = 0.03
 
     @property
-    def trust(self) -> Floats:
-        """1 / the error expected of each frame, up to a factor."""
-        totals = self.truth.sum(axis=1) if self.counts else np.zeros(len(self.truth))
-        return np.asarray((totals + (K["shift"] * totals.mean() or 1)) ** -0.5)
+    def allowed(self) -> float:
+        """The part of the budget that is for planes."""
+        return self.budget - (0 if self.conveyor else min(_GUARD_INSTRUCTIONS, self.budget / 3))
 
     def sample(self, indices: Indices) -> "Problem":
         """Only these frames, held in memory."""

@@ -1,7 +1,7 @@
 """The rows of the regression: totals, windows around dots, changes of exposure and empty trays."""
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from hlac.training.counting.evidence import K
 from hlac.training.counting.features import FRAME_AREA, Pool
@@ -18,7 +18,9 @@ class Rows:
     def __init__(self, pool: Pool, truth: Floats, trust: Floats, windows: Windows | None) -> None:
         self.pool, self.trust, self.has_windows = pool, trust, windows is not None
         frames, empties = np.arange(len(truth)), pool.empty.shape[1]
-        drift_share = (K["drift"] * 2 * len(frames) / len(pool.relit)) ** 0.5
+        drift_share = (
+            K["ddrift" if windows else "drift"] * 2 * len(frames) / len(pool.relit)
+        ) ** 0.5
         # Features, their frames, and their weight beside a total's. Frame -1 is never left out.
         parts = [(pool.features, frames, K["tot"] if windows else 1.0)]
         parts += [(windows.features, windows.frame, 1.0)] if windows else []
@@ -52,10 +54,10 @@ class Rows:
 class Fold:
     """The rows that remain when some frames are left out, and their normal equations."""
 
-    def __init__(self, rows: Rows, left_out: NDArray[np.int64]) -> None:
+    def __init__(self, rows: Rows, left_out: ArrayLike) -> None:
         self.rows = rows
         self._kept = ~np.isin(rows.frame, left_out)
-        self.trust = np.delete(rows.trust, left_out)
+        self.trust = rows.trust[self._kept[: len(rows.trust)]]
         self.observed = int(self._kept[: rows.observed].sum())
         seen, imagined = rows.grams - rows.grams_of(np.flatnonzero(~self._kept))
         self.gram = seen + imagined

@@ -1,58 +1,120 @@
 """Choosing planes one at a time, within the limits."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from hlac.training.counting.allowance import INSTRUCTIONS, STATE_BYTES, Prices
 from hlac.training.counting.evidence import K
+from hlac.training.counting.features import Indices
 from hlac.training.counting.joint import Joint
+from hlac.training.counting.problem import Problem
+from hlac.training.counting.rows import Fold
 from hlac.training.ridge import Floats
 from hlac_spec.errors import HlacError
+from hlac_spec.planes import Plane
 
 _SHORTLIST = 24  # for each basis
 _BYTES_AN_INSTRUCTION = 500  # of state, at the same price
+# State bytes at a width of 320, meters and planes. With guards, one output stays within 8 KB of
+# state and a file of 1 KB.
+_ROOM_FOR_ONE, _ROOM_FOR_SEVERAL = (7400, 2, 8), (7400, 3, 12)
+# How much of the limits the first few planes may use, so that one output cannot starve the others.
+_THRIFTY_SHARES = (0.65,), (0.45, 0.8), (0.4, 0.65, 0.85)
 
 
-def select(outputs: Sequence[Joint], prices: Prices, limits: Floats) -> Floats:
-    """Weights shaped (outputs, planes, 9), nonzero for a set of planes within `limits`.
+class Choice(NamedTuple):
+    gain: float
+    #: Shaped (outputs, the pool's planes, 9); zero but for `planes`.
+    weights: Floats
+    planes: list[int]
 
-    Each step takes the plane whose gain in likelihood, less its price, is greatest. So of planes
-    that are equally good, the cheapest wins. It ends when no plane gains more than luck would.
+
+def _kind(plane: Plane) -> int:
+    """Planes of one kind share their dearest stages."""
+    return 32 * plane.step + 2 * plane.shrink + bool(plane.radius)
+
+
+def _oddness(plane: Plane) -> float:
+    """Of planes that fit a few pictures equally well, the plainest most often fits the next."""
+    shaping = plane.dilate + plane.erode / 2 + plane.displacement - 1
+    return K["plain"] * (
+        bool(plane.radius) + shaping / 2 + (plane.step > 1) + plane.shrink.bit_length() / 2
+    )
+
+
+class Selector:
+    """Each step takes the plane whose gain in likelihood, less its price, is greatest.
+
+    So of planes that are equally good, the cheapest wins. It ends when nothing else fits the
+    limits, or no plane gains more than the luckiest of so many would.
     """
-    chosen: list[int] = []
-    hurdle = K["hurdle"] * outputs[0].row_worth
-    rate = K["price"] if outputs[0].row_worth == 1 else K["dprice"]
-    while True:
-        added = prices.added_to(chosen)
-        fits = (prices.total(chosen) + added <= limits).all(axis=1)
-        fits[chosen] = False
-        planes = np.flatnonzero(fits)
+
+    def __init__(self, problem: Problem, fold: Fold, prices: Prices, instructions: float) -> None:
+        self._problem, self._fold, self._prices = problem, fold, prices
+        room = _ROOM_FOR_ONE if problem.truth.shape[1] == 1 else _ROOM_FOR_SEVERAL
+        self._limits = np.array([instructions, *room])
+        self._oddness = np.array([_oddness(plane) for plane in fold.rows.pool.planes])
+
+    def best(self, other_starts: int = 0) -> Choice:
+        """The first plane commits most of the budget, so other kinds of it may be tried too."""
+        everything = np.arange(len(self._oddness))
+        choices = [self._grow(everything)]
+        if not choices[0].planes:
+            raise HlacError("no model fits the budget; raise it")
+        if (outputs := len(self._fold.squares)) > 1:
+            choices += [self._grow(everything, shares) for shares in _THRIFTY_SHARES[:outputs]]
+        if other_starts:
+            kinds = np.array([_kind(plane) for plane in self._fold.rows.pool.planes])
+            gains = sum(output.rough_gains(everything).max(axis=0) for output in self._outputs())
+            ranked = dict.fromkeys(kinds[np.argsort(-gains, kind="stable")].tolist())
+            others = [kind for kind in ranked if kind != kinds[choices[0].planes[0]]]
+            choices += [self._grow(np.flatnonzero(kinds == k)) for k in others[:other_starts]]
+        return max((choice for choice in choices if choice.planes), key=lambda choice: choice.gain)
+
+    def _outputs(self) -> list[Joint]:
+        problem, fold = self._problem, self._fold
+        area_term = not (problem.conveyor or fold.rows.has_windows)
+        return [Joint(fold, k, problem.precision, area_term) for k in range(len(fold.squares))]
+
+    def _grow(self, candidates: Indices, shares: Sequence[float] = ()) -> Choice:
+        outputs, gained = self._outputs(), 0.0
+        chosen: list[int] = []
+        while step := self._next(outputs, chosen, candidates, (*shares[len(chosen) :], 1)[0]):
+            plane, gains = step
+            for output, gain in zip(outputs, gains, strict=True):
+                if gain > 0 or not chosen:
+                    output.add(plane)
+                    gained += gain
+            chosen.append(plane)
+            candidates = np.delete(np.arange(len(self._oddness)), chosen)
+        return Choice(gained, np.array([output.weights() for output in outputs]), chosen)
+
+    def _next(
+        self, outputs: Sequence[Joint], chosen: list[int], candidates: Indices, share: float
+    ) -> tuple[int, Floats] | None:
+        """The plane to add, and what each output gains by it."""
+        added = self._prices.added_to(chosen)
+        fits = (self._prices.total(chosen) + added <= self._limits * [share, share, 1, 1]).all(
+            axis=1
+        )
+        planes = candidates[fits[candidates]]
         if not len(planes):
-            break
-        price = rate * (added[:, INSTRUCTIONS] + added[:, STATE_BYTES] / _BYTES_AN_INSTRUCTION)
+            return None
+        resources = added[:, INSTRUCTIONS] + added[:, STATE_BYTES] / _BYTES_AN_INSTRUCTION
+        price = K["price"] * resources + self._oddness * outputs[0].row_worth
+
         rough = [output.rough_gains(planes) for output in outputs]
         rankings = np.vstack([*rough, sum(gains.max(axis=0).clip(0) for gains in rough)])
-        planes = planes[
-            np.unique(np.argsort(price[planes] - rankings, kind="stable")[:, :_SHORTLIST])
-        ]
+        order = np.argsort(price[planes] - rankings, kind="stable")
+        planes = planes[np.unique(order[:, :_SHORTLIST])]
+
         gains = np.array([output.offers(planes).gain for output in outputs])
-        gains -= hurdle * bool(chosen)
+        gains -= K["hurdle"] * outputs[0].row_worth * bool(chosen)
         total = gains.clip(0).sum(axis=0)
-        ranked = np.argsort(price[planes] - total, kind="stable")
-        worthy = (
-            k for k in ranked if not chosen or total[k] > K["eager"] * price[planes[k]] + 1e-9
-        )
-        best = next(
-            (k for k in worthy if (prices.total([*chosen, planes[k]]) <= limits).all()), None
-        )
-        if best is None:
-            break
-        chosen.append(int(planes[best]))
-        for output, gain in zip(outputs, gains[:, best], strict=True):
-            if gain > 0 or len(chosen) == 1:
-                output.add(chosen[-1])
-    if not chosen:
-        least = added[:, INSTRUCTIONS].min() - limits[INSTRUCTIONS]
-        raise HlacError(f"no model fits the budget; it needs {max(least, 0.1):.1f} more")
-    return np.array([output.weights() for output in outputs])
+        for k in np.argsort(price[planes] - total, kind="stable"):
+            worthy = not chosen or total[k] > K["eager"] * abs(price[planes[k]])
+            if worthy and (self._prices.total([*chosen, planes[k]]) <= self._limits).all():
+                return int(planes[k]), gains[:, k]
+        return None

@@ -4,44 +4,32 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hlac.frames import Frame, to_frame, to_image
+from hlac.frames import Frame
 from hlac.progress import Progress
 from hlac.training.counting.candidates import View, candidate_planes, survey
 from hlac.training.counting.evidence import K
-from hlac.training.counting.features import Pool, build_pool, empty_trays, spread_out
+from hlac.training.counting.features import Pool, build_pool, spread_out
 from hlac.training.counting.joint import Joint
 from hlac.training.counting.problem import Problem
 from hlac.training.counting.rows import Fold, Rows
+from hlac.training.counting.trust import robust_trust
 from hlac.training.ridge import Floats
 from hlac_spec.errors import HlacError
 
 _SURVEYED, _SCREENED = 32, 48
-_EMPTIES, _RELIT = 12, 24
+_RELIT, _SCREENED_RELIT = 36, 10
 _MOST_VIEWS = 4
 
 
-def first_gains(problem: Problem, pool: Pool) -> Floats:
+def first_gains(problem: Problem, pool: Pool, *, rough: bool = False) -> Floats:
     """How well each plane explains each output alone, shaped (outputs, planes)."""
-    fold = Fold(Rows(pool, problem.truth, problem.trust, None), np.zeros(0, int))
-    outputs = (Joint(fold, k, problem.precision, True) for k in range(problem.truth.shape[1]))
-    return np.array([o.rough_gains(np.arange(len(pool.planes))).max(axis=0) for o in outputs])
-
-
-def empties_for(problem: Problem) -> list[Frame]:
-    if not problem.counts:
-        return []
-    trays = empty_trays(problem.frames, problem.truth.sum(axis=1), _EMPTIES)
-    return _noisier(trays, problem.frames) if problem.conveyor else trays
-
-
-def _noisier(trays: Sequence[Frame], frames: Sequence[Frame]) -> list[Frame]:
-    """With twice the camera's noise, a few frames show the rare pixels of an endless belt."""
-    rng, images = np.random.default_rng(0), map(to_image, frames[:_SURVEYED])
-    noise = np.median([np.median(np.abs(np.diff(i.astype(np.int16), axis=1))) for i in images])
-    return [
-        to_frame(rng.normal(to_image(t), 2.2 * noise).clip(0, 255).astype(np.uint8), t.format)
-        for t in trays
-    ]
+    trust = robust_trust(problem, pool)
+    fold, planes = Fold(Rows(pool, problem.truth, trust, None), ()), np.arange(len(pool.planes))
+    outputs = range(problem.truth.shape[1])
+    joints = (Joint(fold, k, problem.precision, not problem.conveyor) for k in outputs)
+    return np.array(
+        [j.rough_gains(planes).max(0) if rough else j.offers(planes).gain for j in joints]
+    )
 
 
 def _usable(problem: Problem, pool: Pool) -> Pool:
@@ -68,16 +56,18 @@ def candidate_pool(problem: Problem, empties: Sequence[Frame], progress: Progres
     few = [candidate_planes(view, conveyor=conveyor, coarse=True) for view in views]
     sample = problem.sample(spread_out(len(frames), _SCREENED))
     planes = [plane for group in few for plane in group]
-    gains = first_gains(sample, build_pool(planes, meters, sample.frames, [], 6))
+    gains = first_gains(sample, build_pool(planes, meters, sample.frames, empties, _SCREENED_RELIT))
     groups = np.split(gains, np.cumsum([len(group) for group in few[:-1]]), axis=1)
     merits = np.array([np.sort(group)[:, -3:].mean(axis=1) for group in groups])
 
     behind = (merits.max(axis=0) - merits).min(axis=1)
     ranked = np.argsort(behind, kind="stable")
     leaders = [views[k] for k in ranked if behind[k] == 0][: min(_MOST_VIEWS, len(gains))]
-    best = leaders.copy()
-    rivals = [k for k in ranked if _family(views[k]) not in map(_family, leaders)]
-    best += [views[k] for k in rivals[:1] if behind[k] < K["second"] * len(sample.frames) / 48]
+    near = [
+        views[k] for k in ranked if 0 < behind[k] < K["second"] * len(sample.frames) / _SCREENED
+    ]
+    rivals = [view for view in near if _family(view) not in map(_family, leaders)]
+    best = dict.fromkeys([*leaders, *near[:1], *rivals[:1]])
     planes = [plane for view in best for plane in candidate_planes(view, conveyor=conveyor)]
     # Skipping pixels costs less than averaging them, and leaves more of the budget for planes.
     planes += [

@@ -13,6 +13,9 @@ from hlac.training.counting.evidence import K
 from hlac.training.counting.features import FROM_COUNTS, Indices, Pool
 from hlac.training.ridge import Floats
 
+_WINDOWS_ALONG = 2.5, 5.5  # the side of a square frame, at least and at most
+_MEASURED_DOTS = 200  # of a frame
+
 
 class Windows(NamedTuple):
     features: Floats  # (planes, windows, 8)
@@ -20,35 +23,47 @@ class Windows(NamedTuple):
     frame: Indices  # which frame each window is in
 
 
-def _profiles(length: int, spread: float, places: Floats) -> Floats:
-    """Gaussian windows along one side, at `places`. Their squares sum to 1 everywhere."""
-    count = max(1, round(length / (2 * spread)))
-    centres = (np.arange(count) + 0.5) * length / count
-    heights = np.exp(-0.5 * ((centres[:, None] - places.clip(0, length)) / spread) ** 2)
-    return np.asarray(heights / np.linalg.norm(heights, axis=0))
+def _object_size(dots: Sequence[Floats]) -> float:
+    """The distance between close neighbours, which is about an object's width."""
+    places = (rows[:, 0] + 1j * rows[:, 1] for rows in dots if len(rows) > 1)
+    gaps = [np.partition(np.abs(z[:_MEASURED_DOTS, None] - z), 1)[:, 1] for z in places]
+    return max(2.0, float(np.quantile(np.concatenate(gaps), 0.4))) if gaps else 32.0
+
+
+def _along(
+    length: int, tile: int, spread: float, size: float, dots: Floats
+) -> tuple[Floats, Floats]:
+    """Gaussian windows along one side: their heights on each tile, and on each dot.
+
+    Their squares sum to 1 everywhere. A dot is shared among the tiles that its object covers.
+    """
+    count, edges = max(1, round(length / (2 * spread))), np.arange(0, length + tile, tile)
+    centres, tiles = (np.arange(count) + 0.5) * length / count, edges[:-1] + tile / 2
+    heights = np.exp(-0.5 * ((centres[:, None] - tiles) / spread) ** 2)
+    heights /= np.linalg.norm(heights, axis=0)
+    before = 0.5 + 0.5 * np.tanh((edges[:, None] - dots - 0.5) / (0.4 * size))
+    before[0], before[-1] = 0, 1
+    return heights, heights @ np.diff(before, axis=0)
 
 
 def build_windows(
     pool: Pool, frames: Sequence[Frame], dots: Sequence[Floats], outputs: int, progress: Progress
 ) -> Windows:
-    counter = Counter(pool.planes, pool.meters)
+    """Windows are a few objects wide, as an object's counts lie on its outline, not at its dot."""
+    counter, size = Counter(pool.planes, pool.meters), _object_size(dots)
+    from_counts = FROM_COUNTS.astype(np.float32)
 
     def one(index: int) -> tuple[Floats, Floats]:
         frame, (x, y, output) = frames[index], dots[index].T
-        spread = max(16, (frame.width * frame.height) ** 0.5 / K["wide"])
-        size = 32 if spread >= 28 else 16
-        tiles = counter.tiles(frame, size)
-        down, across = (
-            _profiles(length, spread, (np.arange(count) + 0.5) * size)
-            for length, count in zip((frame.height, frame.width), tiles.shape[1:3], strict=True)
-        )
-        features = np.kron(down, across).astype(np.float32) @ (
-            tiles.reshape(-1, 25).astype(np.float32) @ FROM_COUNTS.astype(np.float32)
-        ).reshape(len(tiles), -1, 8)
-        covers = _profiles(frame.height, spread, y + 0.5)[:, None] * _profiles(
-            frame.width, spread, x + 0.5
-        )
-        return features, covers.reshape(features.shape[1], -1) @ np.eye(outputs)[output.astype(int)]
+        widest, narrowest = (frame.width * frame.height) ** 0.5 / 2 / np.array(_WINDOWS_ALONG)
+        spread = max(8, np.clip(K["wide"] * size, narrowest, widest))
+        tile = 32 if spread >= 32 else 16
+        down, dots_down = _along(frame.height, tile, spread, size, y)
+        across, dots_across = _along(frame.width, tile, spread, size, x)
+        tiles = counter.tiles(frame, tile).reshape(-1, 25).astype(np.float32) @ from_counts
+        features = np.kron(down, across).astype(np.float32) @ tiles.reshape(len(pool.planes), -1, 8)
+        covers = (dots_down[:, None] * dots_across).reshape(features.shape[1], len(output))
+        return features, covers @ np.eye(outputs)[output.astype(int)]
 
     indices = progress(range(len(frames)), "Matching dots")
     features, counts = zip(*map_ahead(one, indices), strict=True)
