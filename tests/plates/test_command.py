@@ -43,5 +43,6 @@ def test_a_saved_reader_works_like_any_model(folder, tmp_path):
     assert records(succeed("info", model, "--json"))[0]["names"] == [*"0123456789L"]
     on_host = records(succeed("predict", model, folder, "--json"))
     assert [record["figure"] for record in on_host] == ["29", None, "L"]
+    succeed("verify", model, folder / "000.png", "--on", "spec")
     with plugged_in(folder) as port:
         assert records(succeed("predict", model, folder, "--json", "--on", port)) == on_host
