@@ -76,3 +76,9 @@ def test_advice_names_the_outputs_that_cannot_be_learned():
     assert "For luck" in advice
     assert "same fixed" in advice
     assert "For area" not in advice
+
+
+def test_small_frames_get_a_budget_that_a_model_fits():
+    made = scenes.shapes(40, 1, (20, 20))
+    model = hlac.train([s.image for s in made], [s.area for s in made], task="measure")
+    assert model.verdict.expected_error[0] < 0.2 * model.verdict.baseline_error[0]

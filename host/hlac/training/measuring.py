@@ -19,6 +19,7 @@ from hlac.training.counting.problem import Problem
 from hlac.training.counting.search import search
 from hlac.training.guards import add_guards
 from hlac.training.quantise import quantise
+from hlac.training.recognition.budget import default_budget
 from hlac.training.ridge import Floats
 from hlac.training.verdict import Verdict
 from hlac_spec import formats, model
@@ -96,11 +97,12 @@ def train_measurer(
     targets: ArrayLike,
     names: Sequence[str],
     *,
-    budget: float = 16.0,
+    budget: float | None = None,
     progress: Progress = silent,
 ) -> tuple[Design, Verdict]:
     """A measurer for each column of `targets`, within `budget` Cortex-M4 instructions a pixel."""
     truth = np.asarray(targets, float).reshape(len(frames), -1)
+    budget = budget or default_budget(max(frame.width * frame.height for frame in frames))
     varies = np.ptp(truth, axis=0) > 0
     units = np.where(varies, truth.std(axis=0), np.abs(truth[0]) + (truth[0] == 0))
     exact = _exact_areas(frames, truth)

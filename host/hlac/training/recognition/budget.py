@@ -27,6 +27,10 @@ _SCAN_MARGIN = 1.08  # the estimate runs low at long displacements, which classi
 _GUARDS, _GUARDS_PIXEL = 11_000, 0.7  # allowed for the guards and their meters, which come later
 
 
+def default_budget(pixels: float) -> float:
+    return DEFAULT_BUDGET * max(1, SMALL_FRAME / pixels)
+
+
 def decision_cost(planes: int, axes: int, classes: int, pixels: float) -> float:
     """The instructions a pixel for everything but the planes."""
     tables = axes * (25 * planes * _WEIGHT + classes * _COORDINATE)
@@ -45,7 +49,7 @@ class Budget:
         dimensions: int | None,
     ) -> None:
         self.pixels = float(sizes.prod(axis=1).mean())
-        self.limit = limit or DEFAULT_BUDGET * max(1, SMALL_FRAME / self.pixels)
+        self.limit = limit or default_budget(self.pixels)
         height = round(sizes[:, 1].mean())
         self._frame = fmt, round(self.pixels / height), height
         self.meters = meters_for(
