@@ -1,6 +1,7 @@
 """The viper kernel on real MicroPython, beside pixel-by-pixel loops; Python's share; and the heap.
 
-On this computer, or on the board at `port`, which needs a heap of over twice the largest frame.
+On this computer, or on the board at `port`, which needs a heap of 1 MB. There, a default model
+reads only as many of its frame's first rows as fit `BOARD_FRAME_BYTES`.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -22,6 +23,7 @@ from hlac_spec.masks import MASKS
 from speed.cases import SCENES, STAGES, one_plane_model, scene, show
 
 TIMING = Path(__file__).resolve().parents[2] / "device/benchmarks/timing.py"
+BOARD_FRAME_BYTES = 200_000
 #: Calls a function of `TIMING` with buffers, then other arguments.
 Call = Callable[..., Any]
 Job = tuple[str, bytes, Frame]
@@ -41,6 +43,8 @@ def _fresh(board: Connection | None, kernel: str) -> Iterator[Call]:
         return
     board.reset()
     board.lend(_files(examine(board).arch, kernel))
+    # As flash does, keep each file once it is read: freeing it would offset the heap in use.
+    board.execute("RamDisk.open = lambda disk, path, mode: io.BytesIO(disk.files[path])")
     held: dict[str, bytes] = {}
 
     def call(function: str, buffers: Sequence[bytes], *arguments: object) -> Any:
@@ -88,6 +92,11 @@ def report(data: Path, port: str | None = None) -> None:
     jobs += [(name, one_plane_model(plane), to_frame(discs)) for name, plane in STAGES.items()]
     for fmt, name in list(enumerate(formats.NAMES))[1:]:
         jobs.append((name, one_plane_model(fmt=fmt), to_frame(discs, fmt)))
+    if port:
+        defaults = [
+            (name, model, frame._replace(rows=frame.rows[: BOARD_FRAME_BYTES // frame.stride]))
+            for name, model, frame in defaults
+        ]
     board, repeats = (Connection(port), 1) if port else (None, 40)
     try:
         with _fresh(board, "viper") as call:
