@@ -8,13 +8,13 @@ _LOVASZ = 0.75
 
 
 def reduce_basis(basis: Floats) -> Floats:
-    """An invertible matrix of whole numbers that makes `basis @ matrix` short and nearly orthogonal.
+    """An invertible matrix of whole numbers that makes `basis @ matrix` nearly orthogonal.
 
     This is the method of Lenstra, Lenstra and Lovász, on the triangle of a QR decomposition.
     """
     size = basis.shape[1]
     # Each row holds one column of the triangle, then the combination that makes it.
-    rows = np.hstack([np.linalg.qr(basis, mode="r").T, np.eye(size)])
+    rows = np.hstack([np.linalg.qr(basis).R.T, np.eye(size)])
     k = 1
     while k < size:
         for j in reversed(range(k)):
@@ -36,7 +36,7 @@ def nearest(basis: Floats, point: Floats) -> Floats:
 
     They are rounded from last to first, and those not yet rounded absorb each error.
     """
-    triangle = np.linalg.qr(basis, mode="r")
+    triangle = np.linalg.qr(basis).R
     errors = np.zeros_like(point)
     for k in reversed(range(len(point))):
         errors[k] = np.rint(point[k] - triangle[k] @ errors / triangle[k, k]) - point[k]

@@ -99,4 +99,5 @@ def _round_with_feedback(
         change[np.ix_(own, own)] = reduce_basis(basis[:, own])
     change = change[:, np.argsort(np.linalg.norm(basis @ change, axis=0), kind="stable")]
     start = np.rint(exact)
-    return start + change @ nearest(basis @ change, np.linalg.solve(change, exact - start))
+    rest = np.linalg.solve(change, exact - start).astype(float)
+    return start + change @ nearest(basis @ change, rest)

@@ -45,6 +45,7 @@ def train_counter(
     design = Design(model.COUNT, names, found.planes, outputs, width, 0, fmt, flags, found.meters)
     if not conveyor:
         design = add_guards(design, frames)
+    instructions = found.instructions if conveyor else found.gauge.of(design)
 
     held_out = np.floor(found.held_out + 0.5).clip(0)
     errors = np.abs(held_out - truth).mean(axis=0)
@@ -52,5 +53,5 @@ def train_counter(
     exact = float((held_out == truth).all(axis=1).mean())
     advice = advise(problem, errors, baselines)
     return design, Verdict(
-        errors.tolist(), baselines.tolist(), exact, held_out, found.instructions, advice
+        errors.tolist(), baselines.tolist(), exact, held_out, instructions, advice
     )

@@ -6,19 +6,15 @@ from functools import cache
 import numpy as np
 
 from hlac import cost
-from hlac.counts import Counter
 from hlac.frames import Frame
 from hlac.training.counting.candidates import with_own_meters
-from hlac.training.counting.features import FRAME_AREA, Indices, Pool, spread_out
+from hlac.training.counting.features import FRAME_AREA, Pool
 from hlac.training.ridge import Floats
-from hlac_spec.design import Design, Output, encode
-from hlac_spec.model import COUNT
-from hlac_spec.planes import NO_STAT, STATS_PER_METER, Level, Plane
+from hlac_spec.planes import NO_STAT, STATS_PER_METER, Level, Plane, plain_plane
 
 #: The columns of a price.
 INSTRUCTIONS, STATE_BYTES, METERS, PLANES = range(4)
 _STATE_WIDTH = 320
-_ESTIMATED, _EMULATED_PIXELS = 200, 1 << 18
 
 
 def _plain_level(plane: Plane) -> Plane:
@@ -75,26 +71,7 @@ class Prices:
     def _savings_beside(self, number: int) -> Floats:
         """What each source shares with this one: its grey stages and its meter."""
         chosen = self._sources[number]._replace(dark=1)
-        apart = self._idle(chosen) + [self._idle(source) for source in self._sources]
-        return np.asarray(apart - [self._idle(chosen, source) for source in self._sources])
-
-
-def measured_instructions(
-    counter: Counter, frames: Sequence[Frame], counts: Indices, widths: Indices, heights: Indices
-) -> float:
-    """The mean instructions a pixel: the estimate, corrected on the emulated core by a few frames."""
-    planes, meters, fmt = counter.planes, counter.meters, frames[0].format
-    some = spread_out(len(frames), _ESTIMATED)
-    estimates = np.array(
-        [
-            cost.estimate(planes, meters, fmt, int(widths[k]), int(heights[k]), counts[k])
-            for k in some
-        ]
-    )
-    how_many = int(np.clip(_EMULATED_PIXELS // (widths * heights).mean(), 1, 4))
-    middles = ((np.arange(how_many) + 0.5) * len(some) / how_many).astype(int)
-    emulated = np.argsort(estimates, kind="stable")[middles]
-    blank = Output([[0] * 25] * len(planes), [0] * len(planes), 0)
-    design = Design(COUNT, ["blank"], planes, [blank], int(widths.max()), format=fmt, meters=meters)
-    measured = cost.measure(encode(design), [frames[k] for k in some[emulated].tolist()])
-    return float(estimates.mean() * measured / estimates[emulated].mean())
+        stranger = plain_plane()._replace(displacement=2)
+        others = [s if s.channel == chosen.channel else stranger for s in self._sources]
+        apart = self._idle(chosen) + [self._idle(other) for other in others]
+        return np.asarray(apart - [self._idle(chosen, other) for other in others])

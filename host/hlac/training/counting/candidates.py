@@ -71,7 +71,7 @@ def survey(frames: Sequence[Frame], budget: float) -> tuple[list[View], list[Met
     for index, (channel, *_) in enumerate(meters):
         first = index * STATS_PER_METER
         low, median, high = stats[[first + LOW, first + MEDIAN, first + HIGH]]
-        step = _finest_step(channel, frames[0], budget)
+        step = _finest_step(channel, frames[0].format, budget)
         gain = math.hypot(*channel[:3]) / 256 if formats.has_colour(frames[0].format) else 1
         for dark, contrast in enumerate((high - median, median - low)):
             # Empty trays among the frames must not set the typical contrast.
@@ -82,10 +82,11 @@ def survey(frames: Sequence[Frame], budget: float) -> tuple[list[View], list[Met
     return views, meters
 
 
-def _finest_step(channel: Channel, frame: Frame, budget: float) -> int:
+def _finest_step(channel: Channel, fmt: int, budget: float) -> int:
+    """Mixing colours costs more than picking a byte, so such a channel reads fewer pixels."""
     for step in _SHRINKS:
         plane = plain_plane()._replace(channel=channel, step=step, shrink=step)
-        price = cost.estimate([plane], (), frame.format, frame.width, frame.height, [[0] * 25])
+        price = cost.estimate([plane], (), fmt, 320, 240, [[0] * 25])
         if price <= _SAMPLING_SHARE * budget:
             break
     return step

@@ -11,22 +11,6 @@ import numpy as np
 
 from hlac.training.ridge import Floats
 
-K = dict(
-    drift=0.14,
-    ddrift=0.045,
-    empty=4,
-    price=0.3,
-    area=2,
-    tot=0.4,
-    pool=1400,
-    wide=2,
-    hurdle=6,
-    eager=0.05,
-    second=40,
-    top=0.5,
-    plain=1,
-)
-
 
 class Equations(NamedTuple):
     """The normal equations of each plane."""

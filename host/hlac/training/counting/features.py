@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from hlac.counts import Counter
 from hlac.data.images import map_ahead
 from hlac.frames import Frame, to_frame, to_image
-from hlac.progress import Progress, silent
+from hlac.progress import Progress
 from hlac.training.empty_scenes import exposed
 from hlac.training.ridge import Floats
 from hlac_spec.masks import SYMMETRY_CLASSES
@@ -37,7 +37,8 @@ FULL_BASIS = _UNIT[:, :FRAME_AREA]
 OUTLINE_BASIS = np.column_stack([_UNIT[0], _UNIT[1] + _UNIT[2], _EULER])
 EULER_BASIS = _EULER[:, None]
 
-_GAINS = 0.8, 1.2
+GAINS = 0.8, 1.2
+_MOVES = 3  # pixels, at most
 
 
 def with_frame_area(basis: Floats) -> Floats:
@@ -61,10 +62,10 @@ def count_features(counter: Counter, frames: Iterable[Frame]) -> Floats:
 
 def _retaken(frame: Frame, number: int) -> Frame:
     """The same scene at another exposure, moved a little and perhaps turned half round."""
-    image = to_image(exposed(frame, _GAINS[number % len(_GAINS)]))
-    margins = [(1 + number % 3, 0), (1 + number // 3 % 3, 0), (0, 0)][: image.ndim]
+    image = to_image(exposed(frame, GAINS[number % len(GAINS)]))
     turned = image[::-1, ::-1] if number // 2 % 2 else image
-    return to_frame(np.pad(turned, margins, mode="edge"), frame.format)
+    margins = [(1 + number % _MOVES, 0), (1 + number // _MOVES % _MOVES, 0), (0, 0)]
+    return to_frame(np.pad(turned, margins[: image.ndim], mode="edge"), frame.format)
 
 
 @dataclass(frozen=True)
@@ -92,18 +93,22 @@ def build_pool(
     frames: Sequence[Frame],
     empties: Sequence[Frame],
     most_relit: int,
-    progress: Progress = silent,
+    progress: Progress,
+    description: str = "Trying planes",
 ) -> Pool:
-    relit = spread_out(len(frames), most_relit).repeat(len(_GAINS))
+    relit = spread_out(len(frames), most_relit).repeat(len(GAINS))
 
     def all_frames() -> Iterable[Frame]:
         yield from frames
-        yield from (_retaken(frames[index], number) for number, index in enumerate(relit))
+        yield from (_retaken(frames[index], number) for number, index in enumerate(relit.tolist()))
         yield from empties
 
+    # Laying out thousands of planes is slow, and is done again for each wider frame.
+    counter, first = Counter(planes, meters), frames[0]
+    counter.counts(to_frame(np.zeros((1, first.width + _MOVES), np.uint8), first.format))
     ends = np.cumsum([len(frames), len(relit), len(empties)])
-    shown = progress(all_frames(), "Trying planes", int(ends[-1]))
-    features, lit, empty = np.split(count_features(Counter(planes, meters), shown), ends[:2], 1)
+    shown = progress(all_frames(), description, int(ends[-1]))
+    features, lit, empty = np.split(count_features(counter, shown), ends[:2], axis=1)
     drift = lit - features[:, relit]
     drift[..., FRAME_AREA] = 0
     return Pool(planes, meters, features, drift, relit, empty)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hlac.training.counting.evidence import Equations, K, covariance_root, evidence
+from hlac.training.counting.evidence import Equations, covariance_root, evidence
 from hlac.training.counting.features import (
     EULER_BASIS,
     FRAME_AREA,
@@ -18,15 +18,16 @@ from hlac.training.ridge import Floats
 
 _BASES = FULL_BASIS, OUTLINE_BASIS, EULER_BASIS
 _WITH_AREA = tuple(map(with_frame_area, _BASES))
-_ROUGH_PENALTIES = 10.0 ** np.array([-6, -4, -2])
-_PENALTIES = 10.0 ** np.arange(-8, 2)
-_EMPTY_READING = 0.2
+_ROUGH_PENALTIES = np.logspace(-6, -2, 3)
+_PENALTIES = np.logspace(-8, 1, 10)
+_EMPTY_READING, _EMPTY_WORTH = 0.2, 4
+_AREA_TERM_COST = 2
 
 
 def _empty_penalty(readings: Floats) -> Floats:
     """The score for what empty trays, on the last axis, are counted as."""
     excess = np.maximum(readings / _EMPTY_READING - 1, 0)
-    return np.asarray(K["empty"] * np.log1p(excess**2).sum(axis=-1))
+    return np.asarray(_EMPTY_WORTH * np.log1p(excess**2).sum(axis=-1))
 
 
 class Offers(NamedTuple):
@@ -113,4 +114,4 @@ class Joint:
         floor = self._floor * self._fold.observed
         left = (np.maximum(self._squares - explained, 0) + floor) / (max(self._squares, 0) + floor)
         gains = -len(self._fold.trust) * np.log(left) - freedom * self.row_worth
-        return np.asarray(gains - K["area"] * basis[FRAME_AREA].any())
+        return np.asarray(gains - _AREA_TERM_COST * basis[FRAME_AREA].any())

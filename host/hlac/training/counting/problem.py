@@ -9,10 +9,15 @@ from numpy.typing import NDArray
 
 from hlac.frames import Frame
 from hlac.training.counting.features import Indices
+from hlac.training.counting.gauge import Gauge
 from hlac.training.ridge import Floats
+from hlac_spec import formats
 from hlac_spec.planes import Meter, Plane
 
-_GUARD_INSTRUCTIONS = 0.7
+# Instructions kept for guards: for each grey or colour pixel, and for each frame.
+_GUARDS_A_PIXEL, _GUARDS_A_FRAME = (0.7, 0.55), 14_000
+# Fixed costs dominate a tiny frame, so it gets the budget of one with this many pixels.
+_SMALLEST_FRAME = 64 * 64
 
 
 @dataclass(frozen=True)
@@ -30,10 +35,11 @@ class Problem:
     #: An error this small is as good as none.
     precision: float = 0.03
 
-    @property
-    def allowed(self) -> float:
-        """The part of the budget that is for planes."""
-        return self.budget - (0 if self.conveyor else min(_GUARD_INSTRUCTIONS, self.budget / 3))
+    def allowed(self, frame: Frame) -> float:
+        """The instructions a pixel that are left for planes, on frames like this."""
+        pixels, colour = frame.width * frame.height, formats.has_colour(frame.format)
+        guards = 0 if self.conveyor else _GUARDS_A_PIXEL[colour] + _GUARDS_A_FRAME / pixels
+        return self.budget * max(1, _SMALLEST_FRAME / pixels) - guards
 
     def sample(self, indices: Indices) -> "Problem":
         """Only these frames, held in memory."""
@@ -52,4 +58,6 @@ class Solution(NamedTuple):
     counts: NDArray[np.int32]  # (frames, planes, 25)
     pixels: Indices  # (frames,)
     widest: int
+    #: Of the planes alone. `gauge` measures a finished model.
     instructions: float
+    gauge: Gauge

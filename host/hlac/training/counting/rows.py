@@ -1,67 +1,96 @@
-"""The rows of the regression: totals, windows around dots, changes of exposure and empty trays."""
+"""The rows of the regression: totals, windows around dots, retaken frames and empty trays."""
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hlac.training.counting.evidence import K
-from hlac.training.counting.features import FRAME_AREA, Pool
+from hlac.training.counting.features import FRAME_AREA, GAINS, Indices, Pool
 from hlac.training.counting.windows import Windows
 from hlac.training.ridge import Floats
 
+# What squared errors weigh. Beside windows, a total's is small: it repeats what they say.
+_TOTAL_BESIDE_WINDOWS = 0.16
+# A change in a retaken frame's count, and again the part of it that grows with the count.
+_DRIFT, _DRIFT_BESIDE_WINDOWS = (0.11, 0.05), (0.03, 0.015)
 # A feature that is almost always zero must not earn a huge weight.
 _LEAST_FEATURE = 0.5
+_NO_FRAME = -1
+
+
+class _Part(NamedTuple):
+    features: Floats
+    frame: Indices
+    weight: Floats
+
+
+def _quiet_parts(
+    pool: Pool, sizes: Floats, trust: Floats, drift: tuple[float, float]
+) -> list[_Part]:
+    """Rows whose target is zero. `sizes` is how much of the objects each frame holds."""
+    weight = trust[pool.relit] * (len(GAINS) * len(trust) / len(pool.relit)) ** 0.5
+    gains = np.arange(len(weight)) % len(GAINS) == np.arange(len(GAINS))[:, None]
+    trends = gains * sizes[pool.relit] * weight
+    trends /= np.linalg.norm(trends, axis=1, keepdims=True) + 1e-30
+
+    def anywhere(features: Floats, weight: float) -> _Part:
+        return _Part(
+            features, *(np.full(features.shape[1], value) for value in (_NO_FRAME, weight))
+        )
+
+    return [
+        _Part(pool.drift, pool.relit, weight * drift[0] ** 0.5),
+        anywhere(trends * weight @ pool.drift, drift[1] ** 0.5),
+        # A fixed object that is not counted makes an empty tray read below zero, which is no error.
+        anywhere(pool.empty[..., :FRAME_AREA], trust.max()),
+    ]
 
 
 class Rows:
-    """`trust` is 1 / the error expected of each frame, up to a factor."""
+    """The first `observed` rows have labels. `trust` is 1 / the error expected of each frame."""
 
     def __init__(self, pool: Pool, truth: Floats, trust: Floats, windows: Windows | None) -> None:
         self.pool, self.trust, self.has_windows = pool, trust, windows is not None
-        frames, empties = np.arange(len(truth)), pool.empty.shape[1]
-        drift_share = (
-            K["ddrift" if windows else "drift"] * 2 * len(frames) / len(pool.relit)
-        ) ** 0.5
-        # Features, their frames, and their weight beside a total's. Frame -1 is never left out.
-        parts = [(pool.features, frames, K["tot"] if windows else 1.0)]
-        parts += [(windows.features, windows.frame, 1.0)] if windows else []
-        self.observed = sum(len(part[1]) for part in parts)
-        # A fixed object that is not counted makes an empty tray read below zero, which is no error.
-        parts += [(pool.drift, pool.relit, drift_share)]
-        parts += [(pool.empty[..., :FRAME_AREA], np.full(empties, -1), 1.0)]
+        share = _TOTAL_BESIDE_WINDOWS if windows else 1
+        parts = [_Part(pool.features, np.arange(len(truth)), trust * share**0.5)]
+        if windows:
+            parts.append(_Part(windows.features, windows.frame, trust[windows.frame]))
+        labels = np.vstack([truth, windows.dots]) if windows else truth
+        drift = _DRIFT_BESIDE_WINDOWS if windows else _DRIFT
+        parts += _quiet_parts(pool, np.abs(truth).sum(axis=1), trust, drift)
 
-        self.frame = np.concatenate([part[1] for part in parts])
-        weight = np.concatenate([np.append(trust, trust.max())[f] * w for _, f, w in parts])
-        self.table = np.zeros((len(pool.planes), FRAME_AREA + 1, len(weight)))
+        self.observed = len(labels)
+        self.frame = np.concatenate([part.frame for part in parts])
+        self.targets = np.pad(labels, ((0, len(self.frame) - len(labels)), (0, 0)))
+        self.targets *= np.concatenate([part.weight for part in parts])[:, None]
+        dtype = np.float32 if windows else np.float64  # windows are many, and noisy anyway
+        self.table = np.zeros((len(pool.planes), FRAME_AREA + 1, len(self.frame)), dtype)
         start = 0
-        for features, frame, _ in parts:
+        for features, frame, weight in parts:
             span = slice(start, start := start + len(frame))
-            np.multiply(features.mT, weight[span], out=self.table[:, : features.shape[2], span])
-        self.targets = np.zeros((len(weight), truth.shape[1]))
-        self.targets[: self.observed] = np.vstack([truth, windows.dots]) if windows else truth
-        self.targets *= weight[:, None]
-        self.grams = self.grams_of(np.arange(len(weight)))
+            np.multiply(features.mT, weight, out=self.table[:, : features.shape[2], span])
+        self.grams = self.grams_of(np.ones(len(self.frame), bool))
+        # Rounding must not make the equations indefinite.
+        self.grams[1] += 20 * np.finfo(dtype).eps * np.eye(FRAME_AREA + 1) * self.grams.sum(axis=0)
 
-    def grams_of(self, rows: NDArray[np.int64]) -> Floats:
-        """Each plane's Gram matrix on those of `rows` that were observed, and on the others."""
-        grams = []
-        for some in np.split(rows, [np.searchsorted(rows, self.observed)]):
-            whole = len(some) and some[-1] - some[0] == len(some) - 1
-            part = self.table[..., some[0] : some[-1] + 1] if whole else self.table.take(some, 2)
-            grams.append(part @ part.mT)
-        return np.array(grams)
+    def grams_of(self, which: NDArray[np.bool_]) -> Floats:
+        """Each plane's Gram matrix on those of the rows `which` with labels, and on the rest."""
+        table = self.table if which.all() else self.table.compress(which, axis=2)
+        parts = np.split(table, [which[: self.observed].sum()], axis=2)
+        return np.array([part @ part.mT for part in parts], float)
 
 
 class Fold:
     """The rows that remain when some frames are left out, and their normal equations."""
 
-    def __init__(self, rows: Rows, left_out: ArrayLike) -> None:
+    def __init__(self, rows: Rows, left_out: ArrayLike = ()) -> None:
         self.rows = rows
         self._kept = ~np.isin(rows.frame, left_out)
         self.trust = rows.trust[self._kept[: len(rows.trust)]]
         self.observed = int(self._kept[: rows.observed].sum())
-        seen, imagined = rows.grams - rows.grams_of(np.flatnonzero(~self._kept))
-        self.gram = seen + imagined
-        self.spread = seen + np.eye(seen.shape[1]) * (self.trust**2).sum() * _LEAST_FEATURE**2
+        labelled, quiet = rows.grams - rows.grams_of(~self._kept)
+        self.gram = labelled + quiet
+        self.spread = labelled + np.eye(FRAME_AREA + 1) * (self.trust**2).sum() * _LEAST_FEATURE**2
         self.squares = self._kept @ rows.targets**2
         self.moments = self._products(rows.targets)
         self._shared: dict[int, Floats] = {}
@@ -74,5 +103,5 @@ class Fold:
 
     def _products(self, columns: Floats) -> Floats:
         table = self.rows.table
-        products = table.reshape(-1, table.shape[2]) @ (columns * self._kept[:, None])
-        return np.asarray(products.reshape(*table.shape[:2], -1))
+        kept = (columns * self._kept[:, None]).astype(table.dtype)
+        return np.asarray(table.reshape(-1, len(kept)) @ kept, float).reshape(*table.shape[:2], -1)

@@ -6,10 +6,11 @@ from threadpoolctl import threadpool_limits
 from hlac.counts import Counter
 from hlac.data.images import map_ahead
 from hlac.progress import Progress, silent
-from hlac.training.counting.allowance import INSTRUCTIONS, measured_instructions
+from hlac.training.counting.allowance import INSTRUCTIONS
 from hlac.training.counting.candidates import with_own_meters
 from hlac.training.counting.empties import empty_trays
 from hlac.training.counting.features import FRAME_AREA, FROM_COUNTS, build_pool, spread_out
+from hlac.training.counting.gauge import Gauge
 from hlac.training.counting.problem import Problem, Solution
 from hlac.training.counting.selection import Choice
 from hlac.training.counting.shortlist import candidate_pool
@@ -26,10 +27,10 @@ def search(problem: Problem, progress: Progress = silent) -> Solution:
     """
     with threadpool_limits(1):
         trial = _searched(problem, progress)
-        choice, allowed = trial.choice, problem.allowed
-        while (solution := _solution(trial, choice)).instructions > problem.allowed:
+        choice, allowed = trial.choice, trial.allowed
+        while (solution := _solution(trial, choice)).instructions > trial.allowed:
             estimate = trial.prices.total(choice.planes)[INSTRUCTIONS]
-            allowed = 0.99 * min(allowed, estimate * problem.allowed / solution.instructions)
+            allowed = 0.99 * min(allowed, estimate * trial.allowed / solution.instructions)
             choice = trial.choose(allowed)
         return solution
 
@@ -57,6 +58,7 @@ def _solution(trial: Trial, choice: Choice) -> Solution:
     counter = Counter(planes, meters)
     scans = map_ahead(lambda frame: (counter.counts(frame), frame.width, frame.height), frames)
     counts, widths, heights = map(np.array, zip(*scans, strict=True))
+    gauge = Gauge(counter, frames, counts, widths, heights)
     return Solution(
         planes=planes,
         meters=meters,
@@ -66,5 +68,6 @@ def _solution(trial: Trial, choice: Choice) -> Solution:
         counts=counts,
         pixels=widths * heights,
         widest=int(widths.max()),
-        instructions=measured_instructions(counter, frames, counts, widths, heights),
+        instructions=gauge.of_planes(),
+        gauge=gauge,
     )

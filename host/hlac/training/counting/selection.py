@@ -1,12 +1,12 @@
 """Choosing planes one at a time, within the limits."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from hlac.training.counting.allowance import INSTRUCTIONS, STATE_BYTES, Prices
-from hlac.training.counting.evidence import K
 from hlac.training.counting.features import Indices
 from hlac.training.counting.joint import Joint
 from hlac.training.counting.problem import Problem
@@ -16,6 +16,9 @@ from hlac_spec.errors import HlacError
 from hlac_spec.planes import Plane
 
 _SHORTLIST = 24  # for each basis
+# On the scale of scores: what an instruction a pixel costs, and what a plane may gain by luck.
+_INSTRUCTION_PRICE, _LUCK = 0.3, 6
+_LEAST_RETURN = 0.05  # of its price, for a plane to be added at all
 _BYTES_AN_INSTRUCTION = 500  # of state, at the same price
 # State bytes at a width of 320, meters and planes. With guards, one output stays within 8 KB of
 # state and a file of 1 KB.
@@ -33,15 +36,14 @@ class Choice(NamedTuple):
 
 def _kind(plane: Plane) -> int:
     """Planes of one kind share their dearest stages."""
-    return 32 * plane.step + 2 * plane.shrink + bool(plane.radius)
+    return int(32 * plane.step + 2 * plane.shrink + bool(plane.radius))
 
 
 def _oddness(plane: Plane) -> float:
     """Of planes that fit a few pictures equally well, the plainest most often fits the next."""
     shaping = plane.dilate + plane.erode / 2 + plane.displacement - 1
-    return K["plain"] * (
-        bool(plane.radius) + shaping / 2 + (plane.step > 1) + plane.shrink.bit_length() / 2
-    )
+    coarseness = (plane.step > 1) + plane.shrink.bit_length() / 2
+    return float(bool(plane.radius) + shaping / 2 + coarseness)
 
 
 class Selector:
@@ -62,7 +64,9 @@ class Selector:
         everything = np.arange(len(self._oddness))
         choices = [self._grow(everything)]
         if not choices[0].planes:
-            raise HlacError("no model fits the budget; raise it")
+            short = self._prices.added_to([])[:, INSTRUCTIONS].min() - self._limits[INSTRUCTIONS]
+            least = math.floor(1.1 * (self._problem.budget + max(short, 0))) + 1
+            raise HlacError(f"no model of these pictures fits the budget; try {least} or more")
         if (outputs := len(self._fold.squares)) > 1:
             choices += [self._grow(everything, shares) for shares in _THRIFTY_SHARES[:outputs]]
         if other_starts:
@@ -103,7 +107,7 @@ class Selector:
         if not len(planes):
             return None
         resources = added[:, INSTRUCTIONS] + added[:, STATE_BYTES] / _BYTES_AN_INSTRUCTION
-        price = K["price"] * resources + self._oddness * outputs[0].row_worth
+        price = _INSTRUCTION_PRICE * resources + self._oddness * outputs[0].row_worth
 
         rough = [output.rough_gains(planes) for output in outputs]
         rankings = np.vstack([*rough, sum(gains.max(axis=0).clip(0) for gains in rough)])
@@ -111,10 +115,10 @@ class Selector:
         planes = planes[np.unique(order[:, :_SHORTLIST])]
 
         gains = np.array([output.offers(planes).gain for output in outputs])
-        gains -= K["hurdle"] * outputs[0].row_worth * bool(chosen)
+        gains -= _LUCK * outputs[0].row_worth * bool(chosen)
         total = gains.clip(0).sum(axis=0)
         for k in np.argsort(price[planes] - total, kind="stable"):
-            worthy = not chosen or total[k] > K["eager"] * abs(price[planes[k]])
+            worthy = not chosen or total[k] > _LEAST_RETURN * abs(price[planes[k]])
             if worthy and (self._prices.total([*chosen, planes[k]]) <= self._limits).all():
                 return int(planes[k]), gains[:, k]
         return None

@@ -7,7 +7,6 @@ import numpy as np
 from hlac.frames import Frame
 from hlac.progress import Progress
 from hlac.training.counting.candidates import View, candidate_planes, survey
-from hlac.training.counting.evidence import K
 from hlac.training.counting.features import Pool, build_pool, spread_out
 from hlac.training.counting.joint import Joint
 from hlac.training.counting.problem import Problem
@@ -19,12 +18,13 @@ from hlac_spec.errors import HlacError
 _SURVEYED, _SCREENED = 32, 48
 _RELIT, _SCREENED_RELIT = 36, 10
 _MOST_VIEWS = 4
+_NEAR = 40  # a view's score this close to the best, on all the screened frames
 
 
 def first_gains(problem: Problem, pool: Pool, *, rough: bool = False) -> Floats:
     """How well each plane explains each output alone, shaped (outputs, planes)."""
     trust = robust_trust(problem, pool)
-    fold, planes = Fold(Rows(pool, problem.truth, trust, None), ()), np.arange(len(pool.planes))
+    fold, planes = Fold(Rows(pool, problem.truth, trust, None)), np.arange(len(pool.planes))
     outputs = range(problem.truth.shape[1])
     joints = (Joint(fold, k, problem.precision, not problem.conveyor) for k in outputs)
     return np.array(
@@ -56,16 +56,19 @@ def candidate_pool(problem: Problem, empties: Sequence[Frame], progress: Progres
     few = [candidate_planes(view, conveyor=conveyor, coarse=True) for view in views]
     sample = problem.sample(spread_out(len(frames), _SCREENED))
     planes = [plane for group in few for plane in group]
-    gains = first_gains(sample, build_pool(planes, meters, sample.frames, empties, _SCREENED_RELIT))
+    gains = first_gains(
+        sample,
+        build_pool(
+            planes, meters, sample.frames, empties, _SCREENED_RELIT, progress, "Trying colours"
+        ),
+    )
     groups = np.split(gains, np.cumsum([len(group) for group in few[:-1]]), axis=1)
     merits = np.array([np.sort(group)[:, -3:].mean(axis=1) for group in groups])
 
     behind = (merits.max(axis=0) - merits).min(axis=1)
     ranked = np.argsort(behind, kind="stable")
     leaders = [views[k] for k in ranked if behind[k] == 0][: min(_MOST_VIEWS, len(gains))]
-    near = [
-        views[k] for k in ranked if 0 < behind[k] < K["second"] * len(sample.frames) / _SCREENED
-    ]
+    near = [views[k] for k in ranked if 0 < behind[k] < _NEAR * len(sample.frames) / _SCREENED]
     rivals = [view for view in near if _family(view) not in map(_family, leaders)]
     best = dict.fromkeys([*leaders, *near[:1], *rivals[:1]])
     planes = [plane for view in best for plane in candidate_planes(view, conveyor=conveyor)]

@@ -7,7 +7,6 @@ from hlac.data.images import map_ahead
 from hlac.frames import Frame
 from hlac.progress import Progress
 from hlac.training.counting.allowance import Prices
-from hlac.training.counting.evidence import K
 from hlac.training.counting.features import Pool
 from hlac.training.counting.problem import Problem
 from hlac.training.counting.rows import Fold, Rows
@@ -17,6 +16,7 @@ from hlac.training.counting.trust import prior_trust, robust_trust
 from hlac.training.counting.windows import build_windows
 
 _FOLDS = 5
+_WINDOWED_PLANES, _LIKELIEST = 1400, 400
 _OTHER_STARTS = 3  # with dots only: totals are too few to choose among more models
 _CROWD = 10  # objects in a frame
 # Dots are used if their error is within this factor of that from totals. Cross-validation is noisy,
@@ -29,10 +29,11 @@ class Trial:
 
     def __init__(self, problem: Problem, rows: Rows, typical: Frame, progress: Progress) -> None:
         self.problem, self.rows, self.prices = problem, rows, Prices(rows.pool, typical)
+        self.allowed = problem.allowed(typical)
         truth, features = problem.truth, rows.pool.features
         order = np.argsort(truth.sum(axis=1), kind="stable")
         folds = [order[k::_FOLDS] for k in range(min(_FOLDS, len(order)))]
-        runs = map_ahead(lambda fold: self.choose(problem.allowed, fold), [order[:0], *folds])
+        runs = map_ahead(lambda fold: self.choose(self.allowed, fold), [order[:0], *folds])
         self.choice, *others = progress(runs, "Choosing planes", 1 + len(folds))
         self.held_out = np.zeros_like(truth)
         for fold, choice in zip(folds, others, strict=True):
@@ -47,15 +48,21 @@ class Trial:
 
 
 def _for_windows(problem: Problem, pool: Pool) -> Pool:
-    """Windows take time and memory, so they get the likeliest planes and a spread of the rest."""
-    ranked = np.argsort(-first_gains(problem, pool, rough=True), kind="stable").T.ravel()
-    likeliest = np.array(list(dict.fromkeys(ranked.tolist()))[: int(K["pool"] * K["top"])])
-    rest = np.random.default_rng(0).permutation(np.setdiff1d(ranked, likeliest))
-    return pool.only(np.sort(np.append(likeliest, rest)[: K["pool"]]))
+    """Windows take time and memory, so they get the likeliest planes, and plain ones like them.
+
+    The plain ones are poor alone, but correct the others.
+    """
+    ranked = np.argsort(-first_gains(problem, pool, rough=True), kind="stable").T
+    channels = {pool.planes[best].channel for best in ranked[0]}
+    plain = [
+        k for k, p in enumerate(pool.planes) if p.channel in channels and not p.erode + p.dilate
+    ]
+    order = *ranked.ravel()[:_LIKELIEST], *np.random.default_rng(0).permutation(plain), *ranked.flat
+    return pool.only(np.sort(list(dict.fromkeys(order))[:_WINDOWED_PLANES]))
 
 
 def best_trial(problem: Problem, pool: Pool, typical: Frame, progress: Progress) -> Trial:
-    """Training from totals or, if they do better, from dots. Prices are for frames like `typical`."""
+    """Training from totals, or from dots if they do better. Prices are for a `typical` frame."""
     truth = problem.truth
     plain = Trial(problem, Rows(pool, truth, robust_trust(problem, pool), None), typical, progress)
     if not problem.dots:
@@ -65,5 +72,4 @@ def best_trial(problem: Problem, pool: Pool, typical: Frame, progress: Progress)
     dotted = Trial(problem, Rows(pool, truth, prior_trust(problem), windows), typical, progress)
     odds = _CROWDED_ODDS if np.median(truth.sum(axis=1)) >= _CROWD else _SPARSE_ODDS
     plain_error, dotted_error = (np.abs(t.held_out - truth).mean() for t in (plain, dotted))
-    K["log"] = plain_error, dotted_error, dotted_error <= odds * plain_error
     return dotted if dotted_error <= odds * plain_error else plain

@@ -9,7 +9,6 @@ from hlac.counts import Counter
 from hlac.data.images import map_ahead
 from hlac.frames import Frame
 from hlac.progress import Progress
-from hlac.training.counting.evidence import K
 from hlac.training.counting.features import FROM_COUNTS, Indices, Pool
 from hlac.training.ridge import Floats
 
@@ -56,7 +55,7 @@ def build_windows(
     def one(index: int) -> tuple[Floats, Floats]:
         frame, (x, y, output) = frames[index], dots[index].T
         widest, narrowest = (frame.width * frame.height) ** 0.5 / 2 / np.array(_WINDOWS_ALONG)
-        spread = max(8, np.clip(K["wide"] * size, narrowest, widest))
+        spread = max(8, np.clip(2 * size, narrowest, widest))
         tile = 32 if spread >= 32 else 16
         down, dots_down = _along(frame.height, tile, spread, size, y)
         across, dots_across = _along(frame.width, tile, spread, size, x)
