@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from hlac.frames import Frame
 from hlac.progress import Progress, silent
 from hlac.training.counting.advice import advise
+from hlac.training.counting.features import spread_out
 from hlac.training.counting.problem import Problem
 from hlac.training.counting.search import search
 from hlac.training.guards import add_guards
@@ -17,6 +18,10 @@ from hlac.training.verdict import Verdict
 from hlac_spec import model
 from hlac_spec.design import Design
 
+_DEFAULT_BUDGET = 16.0
+# Fixed costs dominate a tiny frame, so by default it may cost as much as one of this many pixels.
+_TINY_FRAME = 64 * 64
+
 
 def train_counter(
     frames: Sequence[Frame],
@@ -24,7 +29,7 @@ def train_counter(
     names: Sequence[str],
     *,
     dots: Sequence[NDArray[Any]] | None = None,
-    budget: float = 16.0,
+    budget: float | None = None,
     conveyor: bool = False,
     progress: Progress = silent,
 ) -> tuple[Design, Verdict]:
@@ -34,6 +39,8 @@ def train_counter(
     guards or area term, and its planes are blank on an empty belt.
     """
     truth = np.asarray(targets, float).reshape(len(frames), -1)
+    pixels = min(frames[k].width * frames[k].height for k in spread_out(len(frames), 8).tolist())
+    budget = budget or _DEFAULT_BUDGET * max(1, _TINY_FRAME / pixels)
     problem = Problem(frames, truth, budget, dots, conveyor=conveyor)
     found = search(problem, progress)
     outputs = [

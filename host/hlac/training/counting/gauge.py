@@ -35,7 +35,7 @@ class Gauge:
         ranks = ((np.arange(how_many) + 0.5) * len(some) / how_many).astype(int)
         typical = np.argsort(estimates, kind="stable")[ranks]
         self._frames = [frames[index] for index in some[typical].tolist()]
-        self._to_mean = float(estimates.mean() / estimates[typical].mean())
+        self._to_mean = float(estimates.mean() / (estimates[typical].mean() or 1)) or 1.0
 
     def of(self, design: Design) -> float:
         """Cortex-M4 instructions a pixel of a model that has these planes."""

@@ -16,8 +16,6 @@ from hlac_spec.planes import Meter, Plane
 
 # Instructions kept for guards: for each grey or colour pixel, and for each frame.
 _GUARDS_A_PIXEL, _GUARDS_A_FRAME = (0.7, 0.55), 14_000
-# Fixed costs dominate a tiny frame, so it gets the budget of one with this many pixels.
-_SMALLEST_FRAME = 64 * 64
 
 
 @dataclass(frozen=True)
@@ -39,7 +37,7 @@ class Problem:
         """The instructions a pixel that are left for planes, on frames like this."""
         pixels, colour = frame.width * frame.height, formats.has_colour(frame.format)
         guards = 0 if self.conveyor else _GUARDS_A_PIXEL[colour] + _GUARDS_A_FRAME / pixels
-        return self.budget * max(1, _SMALLEST_FRAME / pixels) - guards
+        return self.budget - guards
 
     def sample(self, indices: Indices) -> "Problem":
         """Only these frames, held in memory."""
