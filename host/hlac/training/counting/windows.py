@@ -9,10 +9,12 @@ from hlac.counts import Counter
 from hlac.data.images import map_ahead
 from hlac.frames import Frame
 from hlac.progress import Progress
+from hlac.training.counting.candidates import with_own_meters
 from hlac.training.counting.features import FROM_COUNTS, Indices, Pool
 from hlac.training.ridge import Floats
 
 _WINDOWS_ALONG = 2.5, 5.5  # the side of a square frame, at least and at most
+_BATCH = 100  # planes, whose tiles then stay in the processor's cache
 _MEASURED_DOTS = 200  # of a frame
 
 
@@ -49,7 +51,9 @@ def build_windows(
     pool: Pool, frames: Sequence[Frame], dots: Sequence[Floats], outputs: int, progress: Progress
 ) -> Windows:
     """Windows are a few objects wide, as an object's counts lie on its outline, not at its dot."""
-    counter, size = Counter(pool.planes, pool.meters), _object_size(dots)
+    batches = (pool.planes[k : k + _BATCH] for k in range(0, len(pool.planes), _BATCH))
+    counters = [Counter(*with_own_meters(planes, pool.meters)) for planes in batches]
+    size = _object_size(dots)
     from_counts = FROM_COUNTS.astype(np.float32)
 
     def one(index: int) -> tuple[Floats, Floats]:
@@ -59,8 +63,11 @@ def build_windows(
         tile = 32 if spread >= 32 else 16
         down, dots_down = _along(frame.height, tile, spread, size, y)
         across, dots_across = _along(frame.width, tile, spread, size, x)
-        tiles = counter.tiles(frame, tile).reshape(-1, 25).astype(np.float32) @ from_counts
-        features = np.kron(down, across).astype(np.float32) @ tiles.reshape(len(pool.planes), -1, 8)
+        heights, parts = np.kron(down, across).astype(np.float32), []
+        for counter in counters:
+            tiles = counter.tiles(frame, tile).reshape(-1, 25).astype(np.float32) @ from_counts
+            parts.append(heights @ tiles.reshape(len(counter.planes), -1, 8))
+        features = np.concatenate(parts)
         covers = (dots_down[:, None] * dots_across).reshape(features.shape[1], len(output))
         return features, covers @ np.eye(outputs)[output.astype(int)]
 
