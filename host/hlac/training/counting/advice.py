@@ -5,7 +5,7 @@ import numpy as np
 from hlac.training.counting.problem import Problem
 from hlac.training.ridge import Floats
 
-_ENOUGH_PICTURES = 40
+_ENOUGH_TO_JUDGE, _ENOUGH_PICTURES = 15, 40
 _CROWD = 10  # objects in a picture
 
 
@@ -17,7 +17,8 @@ def advise(problem: Problem, errors: Floats, baselines: Floats) -> list[str]:
     useless = (baselines > 0) & (errors > 0.7 * baselines)
     rough = errors > np.maximum(0.1 * means, 0.25)
     if not (useless | rough).any():
-        return []
+        few = len(problem.truth) < _ENOUGH_TO_JUDGE
+        return ["With so few pictures the expected error is a rough guide. Add more."] * few
     advice = []
     if useless.any():
         advice.append("This model is little better than guessing. Check the labels first.")

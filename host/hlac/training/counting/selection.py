@@ -100,10 +100,8 @@ class Selector:
     ) -> tuple[int, Floats] | None:
         """The plane to add, and what each output gains by it."""
         added = self._prices.added_to(chosen)
-        fits = (self._prices.total(chosen) + added <= self._limits * [share, share, 1, 1]).all(
-            axis=1
-        )
-        planes = candidates[fits[candidates]]
+        left = self._limits * [share, share, 1, 1] - self._prices.total(chosen)
+        planes = candidates[(added[candidates] <= left).all(axis=1)]
         if not len(planes):
             return None
         resources = added[:, INSTRUCTIONS] + added[:, STATE_BYTES] / _BYTES_AN_INSTRUCTION

@@ -56,12 +56,10 @@ def candidate_pool(problem: Problem, empties: Sequence[Frame], progress: Progres
     few = [candidate_planes(view, conveyor=conveyor, coarse=True) for view in views]
     sample = problem.sample(spread_out(len(frames), _SCREENED))
     planes = [plane for group in few for plane in group]
-    gains = first_gains(
-        sample,
-        build_pool(
-            planes, meters, sample.frames, empties, _SCREENED_RELIT, progress, "Trying colours"
-        ),
+    pool = build_pool(
+        planes, meters, sample.frames, empties, _SCREENED_RELIT, progress, "Screening"
     )
+    gains = first_gains(sample, pool)
     groups = np.split(gains, np.cumsum([len(group) for group in few[:-1]]), axis=1)
     merits = np.array([np.sort(group)[:, -3:].mean(axis=1) for group in groups])
 
