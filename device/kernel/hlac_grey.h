@@ -69,6 +69,24 @@ HLAC_APART void hlac_slide_window(hlac_state *state, hlac_node *node, const uint
     hlac_u32 *restrict columns = HLAC_AT(hlac_u32, state, node->ring + node->size);
     uint32_t total = 0;
     node->d = hlac_ring_next(node, node->d);
+#ifdef HLAC_ARM_DSP
+    /* The loop below, with the multiple loads and stores that compilers do not find. */
+    totals++;
+    do {
+        __asm__ volatile("ldr r3, [%[in]], #4\n\tldr r5, [%[oldest]]\n\tstr r3, [%[oldest]], #4\n\t"
+                         "ldmia %[columns], {r2, r4}\n\t"
+                         "uxtab16 r2, r2, r3\n\tuxtab16 r4, r4, r3, ror #8\n\t"
+                         "uxtb16 r3, r5\n\tuxtb16 r5, r5, ror #8\n\t"
+                         "subs r3, r2, r3\n\tsubs r5, r4, r5\n\tstmia %[columns]!, {r3, r5}\n\t"
+                         "uxtah r2, %[total], r3\n\tuxtah r4, r2, r5\n\t"
+                         "add r6, r4, r3, lsr #16\n\tadd r8, r6, r5, lsr #16\n\t"
+                         "stmia %[totals]!, {r2, r4, r6, r8}\n\tmov %[total], r8"
+                         : [in] "+r"(in), [oldest] "+r"(oldest), [columns] "+r"(columns),
+                           [totals] "+r"(totals), [total] "+r"(total)
+                         :
+                         : "r2", "r3", "r4", "r5", "r6", "r8", "cc", "memory");
+    } while (in != end);
+#else
     do {
         uint32_t fresh = *in++, stale = *oldest;
         uint32_t even = columns[0] + (fresh & HLAC_EVEN_BYTES) - (stale & HLAC_EVEN_BYTES);
@@ -81,6 +99,7 @@ HLAC_APART void hlac_slide_window(hlac_state *state, hlac_node *node, const uint
         *++totals = total += even >> 16;
         *++totals = total += odd >> 16;
     } while (in != end);
+#endif
 }
 
 #ifdef HLAC_WIDE

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 # Cortex-M4 instructions for each (row, pixel) that a stage gives out.
 _STAGE = {
     stages.HALVE: (150, 7.2),
-    stages.CONTRAST: (230, 16.0),
+    stages.CONTRAST: (230, 14.0),
     stages.THRESHOLD: (75, 0.93),
     stages.DILATE: (95, 0.63),
     stages.ERODE: (85, 0.63),
