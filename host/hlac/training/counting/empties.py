@@ -9,22 +9,25 @@ from hlac.training.counting.features import spread_out
 from hlac.training.counting.problem import Problem
 from hlac.training.empty_scenes import empty_scene
 
-_OF_EACH_KIND = 6
+_SHADED, _PLAIN = 14, 6
 _LEFTOVER = 0.5  # of a frame's contrast
 _BELT_NOISE = 2.2  # times the camera's
 
 
 def empty_trays(problem: Problem) -> list[Frame]:
-    """The backgrounds of the sparsest frames, and plain ones in the colours of any, with noise."""
+    """The backgrounds of frames from sparse to crowded, and plain ones in their colours."""
     if not problem.counts:
         return []
     rng, frames, trays = np.random.default_rng(0), problem.frames, []
-    for index in np.argsort(problem.truth.sum(axis=1), kind="stable")[:_OF_EACH_KIND]:
+    by_count = np.argsort(problem.truth.sum(axis=1), kind="stable")
+    for index in by_count[spread_out(len(frames), _SHADED)]:
         tray = empty_scene(frames[index], rng)
         # A large object survives as part of the background, and that tray is not empty.
         if _contrast(tray) < _LEFTOVER * _contrast(frames[index]):
             trays.append(tray)
-    some = [frames[index] for index in spread_out(len(frames), 2 * _OF_EACH_KIND - len(trays))]
+    some = [
+        frames[index] for index in spread_out(len(frames), max(_PLAIN, 2 * _PLAIN - len(trays)))
+    ]
     trays += [empty_scene(_plain(frame), rng) for frame in some]
     return _noisier(trays, some, rng) if problem.conveyor else trays
 
