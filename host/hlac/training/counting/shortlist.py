@@ -18,6 +18,7 @@ from hlac_spec.errors import HlacError
 _SURVEYED, _SCREENED = 32, 48
 _RELIT, _SCREENED_RELIT = 36, 10
 _MOST_VIEWS = 4
+_TIGHT_BUDGET = 6  # instructions a pixel
 _NEAR = 40  # a view's score this close to the best, on all the screened frames
 
 
@@ -78,6 +79,9 @@ def candidate_pool(problem: Problem, empties: Sequence[Frame], progress: Progres
         for plane in candidate_planes(view._replace(step=2), conveyor=conveyor)
         if plane.radius
     ]
+    if problem.allowed(frames[0]) < _TIGHT_BUDGET:
+        sparse = (leaders[0]._replace(step=step) for step in (2, 4, 8))
+        planes += [p for v in sparse for p in candidate_planes(v, conveyor=conveyor, coarse=True)]
     planes += [plane for k in ranked[:_MOST_VIEWS] for plane in few[k]]
     planes = list(dict.fromkeys(planes))
     return _usable(problem, build_pool(planes, meters, frames, empties, _RELIT, progress))
