@@ -1,14 +1,12 @@
-"""Rounding weights to 16 bits, and the ridge regression that some trainers fit them with."""
+"""Rounding weights to 16 bits."""
 
 import numpy as np
 import pytest
-from sklearn.linear_model import Ridge
 
 import hlac
 from hlac import scenes
 from hlac.training.lattice import reduce_basis
-from hlac.training.quantise import quantise
-from hlac.training.ridge import fit_ridge
+from hlac.training.quantise import quantise, quantise_closely
 from hlac_spec.errors import HlacError
 from hlac_spec.limits import MAX_PLANE_SHIFT
 from hlac_spec.oracle.decision import accumulate
@@ -75,12 +73,10 @@ def test_a_reduced_basis_spans_the_same_lattice_with_shorter_columns(pictures):
     assert np.median(np.linalg.norm(basis @ change, axis=0)) < np.linalg.norm(basis[:, 0]) / 10
 
 
-def test_ridge_and_its_leave_one_out_agree_with_refitting():
-    rng = np.random.default_rng(0)
-    features, targets = rng.normal(size=(12, 4)), rng.normal(size=(12, 2))
-    fit = fit_ridge(features, targets, np.array([0.3]))
-    peer = Ridge(0.3 * (features**2).sum() / 4, fit_intercept=False)
-    assert pytest.approx(peer.fit(features, targets).coef_) == fit.weights.T
-    assert fit.held_out[0] == pytest.approx(
-        peer.fit(features[1:], targets[1:]).predict(features)[0]
-    )
+def test_weights_that_sixteen_bits_cannot_hold_get_their_planes_twice(pictures):
+    counts, weights = pictures[0][:, :1], np.random.default_rng(0).normal(0, 5, (1, 25))
+    (output,), copies = quantise_closely([weights], counts, [0.0], 0, [1.0])
+    assert copies == 2
+    moved = predictions(output, np.tile(counts, (1, 2, 1))) - counts[:, 0] @ weights[0]
+    assert np.abs(moved).max() <= 0.05
+    assert quantise_closely([weights / 100], counts, [0.0], 0, [1.0])[1] == 1

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hlac.training.ridge import Floats
+from hlac.training.arrays import Floats
 
 _LOVASZ = 0.75
 

@@ -14,13 +14,13 @@ from hlac import cost
 from hlac.counts import Counter
 from hlac.frames import Frame, to_frame, to_image
 from hlac.progress import Progress, silent
+from hlac.training.arrays import Floats
 from hlac.training.counting.features import spread_out
 from hlac.training.counting.problem import Problem
 from hlac.training.counting.search import search
 from hlac.training.guards import add_guards
 from hlac.training.quantise import quantise
 from hlac.training.recognition.budget import default_budget
-from hlac.training.ridge import Floats
 from hlac.training.verdict import Verdict
 from hlac_spec import formats, model
 from hlac_spec.design import Design, Output

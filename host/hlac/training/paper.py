@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 from hlac import cost
 from hlac.counts import Counter
 from hlac.frames import Frame, to_image
+from hlac.training.arrays import Floats
 from hlac.training.guards import add_guards
-from hlac.training.quantise import quantise
-from hlac.training.ridge import Floats
+from hlac.training.quantise import quantise_closely
 from hlac.training.verdict import Verdict
 from hlac_spec import model
 from hlac_spec.design import Design
@@ -115,14 +115,17 @@ def train_paper_regression(
     truth = np.asarray(targets, float).reshape(len(frames), -1)
     counts, pixels, design, instructions = plain_counts(frames, task, names)
     counting = task == model.COUNT
-    outputs, columns = [], []
-    for target in truth.T:
-        weights, area_weight, predictions = _fit(counts, pixels, target)
-        unit = 1.0 if counting else float(np.abs(target).mean() or 1) / 1000
-        fit = [weights], counts[:, None], area_weight, pixels
-        outputs.append(quantise(*fit, tolerance=0.002 * unit, lowest_shift=0 if counting else -60))
-        columns.append(np.floor(predictions + 0.5).clip(0) if counting else predictions)
+    weights, areas, columns = zip(*(_fit(counts, pixels, y) for y in truth.T), strict=True)
+    units = [1.0 if counting else float(np.abs(y).mean() or 1) / 1000 for y in truth.T]
+    fits = np.array(weights)[:, None], counts[:, None], areas, pixels
+    outputs, copies = quantise_closely(*fits, units, 0 if counting else -60)
+    design = replace(design, planes=[*design.planes] * copies)
+    size = frames[0].width, frames[0].height
+    again = cost.counting_cost(design.planes[0], counts.mean(axis=0), *size) / (size[0] * size[1])
+    instructions += (copies - 1) * float(again)
     held_out: NDArray[np.float64] = np.column_stack(columns)
+    if counting:
+        held_out = np.floor(held_out + 0.5).clip(0)
     return add_guards(replace(design, outputs=outputs), frames), Verdict(
         np.abs(held_out - truth).mean(axis=0).tolist(),
         np.abs(truth - truth.mean(axis=0)).mean(axis=0).tolist(),

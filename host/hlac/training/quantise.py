@@ -6,11 +6,14 @@ much finer step than either. Such combinations are rounded one at a time, and th
 absorb each error.
 """
 
+from collections.abc import Sequence
+from functools import partial
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from hlac.training.arrays import Floats
 from hlac.training.lattice import nearest, reduce_basis
-from hlac.training.ridge import Floats
 from hlac_spec.design import Output
 from hlac_spec.errors import HlacError
 from hlac_spec.limits import MAX_PLANE_SHIFT
@@ -64,6 +67,31 @@ def quantise(
             best = min(best, whole, key=moved)
     rows = best[:-1].astype(int).reshape(real.shape).tolist()
     return Output([tuple(row) for row in rows], plane_shifts, shift, int(best[-1]))
+
+
+def quantise_closely(
+    weights: ArrayLike,
+    features: ArrayLike,
+    area_weights: Sequence[float],
+    pixels: ArrayLike,
+    units: Sequence[float],
+    lowest_shift: int = 0,
+) -> tuple[list[Output], int]:
+    """An output for each of `weights`, and how many times the model must list its planes.
+
+    Unregularised weights can be so large that no 16-bit ones come within a twentieth of a unit.
+    The planes are then listed twice, and the second weights hold what the first left over.
+    """
+    outputs, twice, close = [], np.tile(features, (1, 2, 1)), True
+    for real, area, unit in zip(np.asarray(weights, float), area_weights, units, strict=True):
+        rounded = partial(quantise, tolerance=0.002 * unit, lowest_shift=lowest_shift)
+        output = rounded(real, features, area, pixels)
+        coarse = np.ldexp(output.weights, np.array(output.plane_shifts)[:, None] - output.shift)
+        area_error = (output.area_weight * 2.0**-output.shift - area) * np.asarray(pixels)
+        moved = np.tensordot(np.asarray(features), coarse - real) + area_error
+        close &= bool(np.abs(moved).max() <= 0.05 * unit)
+        outputs.append((output, partial(rounded, [*coarse, *(real - coarse)], twice, area, pixels)))
+    return [output if close else again() for output, again in outputs], 2 - close
 
 
 def _shifts(weights: Floats, area_weight: float, lowest: int) -> tuple[int, list[int]]:

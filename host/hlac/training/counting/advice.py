@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from hlac.training.arrays import Floats
 from hlac.training.counting.problem import Problem
-from hlac.training.ridge import Floats
 
 _ENOUGH_TO_JUDGE, _ENOUGH_PICTURES = 15, 40
 _CROWD = 10  # objects in a picture

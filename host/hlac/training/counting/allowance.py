@@ -7,9 +7,9 @@ import numpy as np
 
 from hlac import cost
 from hlac.frames import Frame
+from hlac.training.arrays import Floats
 from hlac.training.counting.candidates import with_own_meters
 from hlac.training.counting.features import FRAME_AREA, Pool
-from hlac.training.ridge import Floats
 from hlac_spec.planes import NO_STAT, STATS_PER_METER, Level, Plane, plain_plane
 
 #: The columns of a price.

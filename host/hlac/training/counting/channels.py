@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hlac.frames import Frame, to_image
-from hlac.training.ridge import Floats
+from hlac.training.arrays import Floats
 from hlac_spec import formats
 from hlac_spec.planes import LUMA, Channel
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hlac.training.ridge import Floats
+from hlac.training.arrays import Floats
 
 
 class Equations(NamedTuple):

@@ -16,8 +16,8 @@ from hlac.counts import Counter
 from hlac.data.images import map_ahead
 from hlac.frames import Frame, to_frame, to_image
 from hlac.progress import Progress
+from hlac.training.arrays import Floats
 from hlac.training.empty_scenes import exposed
-from hlac.training.ridge import Floats
 from hlac_spec.masks import SYMMETRY_CLASSES
 from hlac_spec.planes import Meter, Plane
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hlac.training.arrays import Floats
 from hlac.training.counting.evidence import Equations, covariance_root, evidence
 from hlac.training.counting.features import (
     EULER_BASIS,
@@ -14,7 +15,6 @@ from hlac.training.counting.features import (
     with_frame_area,
 )
 from hlac.training.counting.rows import Fold
-from hlac.training.ridge import Floats
 
 _BASES = FULL_BASIS, OUTLINE_BASIS, EULER_BASIS
 _WITH_AREA = tuple(map(with_frame_area, _BASES))

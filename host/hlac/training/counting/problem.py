@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hlac.frames import Frame
+from hlac.training.arrays import Floats
 from hlac.training.counting.features import Indices
 from hlac.training.counting.gauge import Gauge
-from hlac.training.ridge import Floats
 from hlac_spec import formats
 from hlac_spec.planes import Meter, Plane
 

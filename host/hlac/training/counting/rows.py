@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from hlac.training.arrays import Floats
 from hlac.training.counting.features import FRAME_AREA, GAINS, Indices, Pool
 from hlac.training.counting.windows import Windows
-from hlac.training.ridge import Floats
 
 # What squared errors weigh. Beside windows, a total's is small: it repeats what they say.
 _TOTAL_BESIDE_WINDOWS = 0.16

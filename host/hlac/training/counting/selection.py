@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hlac.training.arrays import Floats
 from hlac.training.counting.allowance import INSTRUCTIONS, STATE_BYTES, Prices
 from hlac.training.counting.features import Indices
 from hlac.training.counting.joint import Joint
 from hlac.training.counting.problem import Problem
 from hlac.training.counting.rows import Fold
-from hlac.training.ridge import Floats
 from hlac_spec.errors import HlacError
 from hlac_spec.planes import Plane
 

@@ -6,13 +6,13 @@ import numpy as np
 
 from hlac.frames import Frame
 from hlac.progress import Progress
+from hlac.training.arrays import Floats
 from hlac.training.counting.candidates import View, candidate_planes, survey
 from hlac.training.counting.features import Pool, build_pool, spread_out
 from hlac.training.counting.joint import Joint
 from hlac.training.counting.problem import Problem
 from hlac.training.counting.rows import Fold, Rows
 from hlac.training.counting.trust import robust_trust
-from hlac.training.ridge import Floats
 from hlac_spec.errors import HlacError
 
 _SURVEYED, _SCREENED = 32, 48

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from hlac.training.arrays import Floats
 from hlac.training.counting.features import OUTLINE_BASIS, Pool, with_frame_area
 from hlac.training.counting.problem import Problem
-from hlac.training.ridge import Floats
 
 _VOTERS, _TRIMMED = 40, 0.85
 # In units of the upper quartile of the misses: where trust starts to fade, and where it collapses.

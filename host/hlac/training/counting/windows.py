@@ -9,9 +9,9 @@ from hlac.counts import Counter
 from hlac.data.images import map_ahead
 from hlac.frames import Frame
 from hlac.progress import Progress
+from hlac.training.arrays import Floats
 from hlac.training.counting.candidates import with_own_meters
 from hlac.training.counting.features import FROM_COUNTS, Indices, Pool
-from hlac.training.ridge import Floats
 
 _WINDOWS_ALONG = 2.5, 5.5  # the side of a square frame, at least and at most
 _BATCH = 100  # planes, whose tiles then stay in the processor's cache
