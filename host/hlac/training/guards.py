@@ -16,7 +16,7 @@ from hlac.counts import Counter
 from hlac.frames import Frame, to_frame
 from hlac.training.empty_scenes import empty_scene, exposed, flat_scene
 from hlac_spec import formats, limits
-from hlac_spec.design import Design
+from hlac_spec.design import Design, encode
 from hlac_spec.model import CLASSIFY
 from hlac_spec.oracle.decision import signals
 from hlac_spec.planes import (
@@ -32,15 +32,17 @@ from hlac_spec.planes import (
 
 Table = NDArray[np.float64]
 
-MOST_GUARDS = 20
+# As many guards as keep a small model within 1 KB, and cost little beside the scan.
+_FEWEST_GUARDS, _MOST_GUARDS = 18, 36
+_BYTES_BEFORE_NOTES, _GUARD_BYTES, _PIXELS_A_GUARD = 940, 12, 1700
 _OCTAVE, _UNIT_GAIN = 1024, 64
-_MOST_FRAMES, _MOST_ALTERED, _MOST_EMPTIED = 300, 48, 16
+_MOST_FRAMES, _MOST_ALTERED, _MOST_EMPTIED = 300, 48, 32
 _GAINS = 0.8, 1.22
 # Octaves by which a familiar frame's signal may stray past all that training saw: the six
 # statistics, then any density. Extremes and densities have long tails.
-_STAT_SLACK, _DENSITY_SLACK = (0.06, 0.3, 1.7, 0.06, 0.6, 0.6), 0.65
+_STAT_SLACK, _DENSITY_SLACK = (0.05, 0.28, 3.0, 0.05, 0.65, 0.65), 0.4
 _CLASSIFIER_SLACK = 2  # one object's size and pose vary the statistics more than many objects'
-_FOREIGN_SAMPLES, _FOREIGN_OCTAVES, _BLATANT_WORTH = 1500, 1.4, 200
+_FOREIGN_SAMPLES, _FOREIGN_OCTAVES, _BLATANT_WORTH = 1500, 1.0, 200
 
 
 def _spread_out(frames: Sequence[Frame], most: int) -> Iterable[Frame]:
@@ -100,10 +102,10 @@ def _foreign_signals(design: Design, seen: Table, rng: np.random.Generator) -> T
     signal, stats = np.arange(seen.shape[1]), STATS_PER_METER * len(design.meters)
     is_stat = signal < stats
     owner = np.where(is_stat, -1 - signal // STATS_PER_METER, (signal - stats) // SIGNALS_PER_PLANE)
-    groups = [(is_stat, 0.13), (~is_stat, 0.22)]  # brightness, and how busy the scene is
-    groups.append((is_stat & (signal % STATS_PER_METER == ROUGHNESS), 0.22))
+    groups = [(is_stat, 0.2), (~is_stat, 0.16)]  # brightness, and how busy the scene is
+    groups.append((is_stat & (signal % STATS_PER_METER == ROUGHNESS), 0.16))
     groups += [(owner == each, 0.09) for each in np.unique(owner)]
-    groups += [(signal == each, 0.025) for each in signal]
+    groups += [(signal == each, 0.005) for each in signal]
     members, chances = map(np.array, zip(*groups, strict=True))
     shape = _FOREIGN_SAMPLES, len(groups)
     moves = rng.normal(0, _FOREIGN_OCTAVES * _OCTAVE, shape) * (rng.random(shape) < chances)
@@ -133,10 +135,16 @@ def _imagined_frames(
         yield from (empty_scene(frame, rng) for frame in _spread_out(frames, _MOST_EMPTIED))
 
 
+def _room(design: Design, pixels: int) -> int:
+    by_bytes = (_BYTES_BEFORE_NOTES - len(encode(design))) // _GUARD_BYTES
+    return max(_FEWEST_GUARDS, min(_MOST_GUARDS, by_bytes, pixels // _PIXELS_A_GUARD))
+
+
 def add_guards(design: Design, frames: Sequence[Frame]) -> Design:
     """`design` with guards, and any meters they need."""
     rng = np.random.default_rng(0)
-    design = _with_meters(design, frames[0].width * frames[0].height)
+    pixels = frames[0].width * frames[0].height
+    design = _with_meters(design, pixels)
     seen = _signals(design, _spread_out(frames, _MOST_FRAMES))
     familiar = np.vstack([seen, _signals(design, _imagined_frames(design, frames, rng))])
     blatant = _signals(design, _blatant_frames(design.format, rng))
@@ -152,11 +160,11 @@ def add_guards(design: Design, frames: Sequence[Frame]) -> Design:
 
     worth = np.where(np.arange(len(foreign)) < len(blatant), _BLATANT_WORTH, 1.0)
     guards = []
-    for _ in range(min(MOST_GUARDS, 2 * len(live))):
+    for _ in range(min(_room(design, pixels), 3 * len(live))):
         best = int(np.argmax(worth @ rejects))
         terms = tuple((k, int(gains[best, k])) for k in np.flatnonzero(gains[best]).tolist())
         guards.append(Guard(terms, int(low[best]), int(high[best])))
         # What is already rejected keeps some worth, since real scenes differ from those made up.
-        worth[rejects[:, best] > 0] /= 4
+        worth[rejects[:, best] > 0] /= 3
         rejects[:, best] = 0
     return replace(design, guards=guards)

@@ -22,7 +22,7 @@ _LEAST_RETURN = 0.05  # of its price, for a plane to be added at all
 _BYTES_AN_INSTRUCTION = 500  # of state, at the same price
 # State bytes at a width of 320, meters and planes. With guards, one output stays within 8 KB of
 # state and a file of 1 KB.
-_ROOM_FOR_ONE, _ROOM_FOR_SEVERAL = (7400, 2, 8), (7400, 3, 12)
+_ROOM_FOR_ONE, _ROOM_FOR_SEVERAL = (7900, 2, 8), (7900, 3, 12)
 # How much of the limits the first few planes may use, so that one output cannot starve the others.
 _THRIFTY_SHARES = (0.65,), (0.45, 0.8), (0.4, 0.65, 0.85)
 
