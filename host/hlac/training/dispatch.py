@@ -16,6 +16,7 @@ from hlac.frames import as_image
 from hlac.model import Model
 from hlac.progress import Progress, silent
 from hlac.training import framing
+from hlac.training.guards import without_spare_guards
 from hlac.training.labels import Dots, Labels, Targets, as_dots, as_labels
 from hlac_spec import formats, limits
 from hlac_spec.design import Design, encode
@@ -215,4 +216,4 @@ def _fit(examples: _Examples, options: Options) -> Model:
     }
     height = sizes[0][1] if len(set(sizes)) == 1 else 0
     design = replace(design, max_width=max_width, height=height, scale=scale, roi=region)
-    return Model(encode(replace(design, notes=notes)), verdict)
+    return Model(encode(without_spare_guards(replace(design, notes=notes))), verdict)

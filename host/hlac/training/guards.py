@@ -8,6 +8,7 @@ are kept.
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import combinations
+from struct import calcsize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +18,7 @@ from hlac.frames import Frame, to_frame
 from hlac.training.empty_scenes import empty_scene, exposed, flat_scene
 from hlac_spec import formats, limits
 from hlac_spec.design import Design, encode
-from hlac_spec.model import CLASSIFY
+from hlac_spec.model import CLASSIFY, GUARD
 from hlac_spec.oracle.decision import signals
 from hlac_spec.planes import (
     LUMA,
@@ -32,9 +33,9 @@ from hlac_spec.planes import (
 
 Table = NDArray[np.float64]
 
-# As many guards as keep a small model within 1 KB, and cost little beside the scan.
-_FEWEST_GUARDS, _MOST_GUARDS = 18, 36
-_BYTES_BEFORE_NOTES, _GUARD_BYTES, _PIXELS_A_GUARD = 940, 12, 1700
+# As many guards as cost little beside the scan, and keep a small model within its size.
+_FEWEST_GUARDS, _USUAL_GUARDS, _MOST_GUARDS, _PIXELS_A_GUARD = 8, 18, 36, 1700
+_SMALL_MODEL_BYTES = 1000
 _OCTAVE, _UNIT_GAIN = 1024, 64
 _MOST_FRAMES, _MOST_ALTERED, _MOST_EMPTIED = 300, 48, 32
 _GAINS = 0.8, 1.22
@@ -135,13 +136,16 @@ def _imagined_frames(
         yield from (empty_scene(frame, rng) for frame in _spread_out(frames, _MOST_EMPTIED))
 
 
-def _room(design: Design, pixels: int) -> int:
-    by_bytes = (_BYTES_BEFORE_NOTES - len(encode(design))) // _GUARD_BYTES
-    return max(_FEWEST_GUARDS, min(_MOST_GUARDS, by_bytes, pixels // _PIXELS_A_GUARD))
+def without_spare_guards(design: Design) -> Design:
+    """Drop the least useful guards of a finished design, if that makes it a small model."""
+    room = (_SMALL_MODEL_BYTES - len(encode(replace(design, guards=())))) // calcsize(GUARD)
+    return replace(
+        design, guards=design.guards[: room if room >= _FEWEST_GUARDS else _USUAL_GUARDS]
+    )
 
 
 def add_guards(design: Design, frames: Sequence[Frame]) -> Design:
-    """`design` with guards, and any meters they need."""
+    """`design` with guards, most useful first, and any meters they need."""
     rng = np.random.default_rng(0)
     pixels = frames[0].width * frames[0].height
     design = _with_meters(design, pixels)
@@ -160,7 +164,7 @@ def add_guards(design: Design, frames: Sequence[Frame]) -> Design:
 
     worth = np.where(np.arange(len(foreign)) < len(blatant), _BLATANT_WORTH, 1.0)
     guards = []
-    for _ in range(min(_room(design, pixels), 3 * len(live))):
+    for _ in range(min(max(_USUAL_GUARDS, pixels // _PIXELS_A_GUARD), _MOST_GUARDS, 3 * len(live))):
         best = int(np.argmax(worth @ rejects))
         terms = tuple((k, int(gains[best, k])) for k in np.flatnonzero(gains[best]).tolist())
         guards.append(Guard(terms, int(low[best]), int(high[best])))
