@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from hlac.counts import Counter
 from hlac.frames import Frame, to_frame
+from hlac.training.arrays import spread_out
 from hlac.training.empty_scenes import empty_scene, exposed, flat_scene
 from hlac_spec import formats, limits
 from hlac_spec.design import Design, encode
@@ -46,9 +47,8 @@ _CLASSIFIER_SLACK = 2  # one object's size and pose vary the statistics more tha
 _FOREIGN_SAMPLES, _FOREIGN_OCTAVES, _BLATANT_WORTH = 1500, 1.0, 200
 
 
-def _spread_out(frames: Sequence[Frame], most: int) -> Iterable[Frame]:
-    picks = np.linspace(0, len(frames) - 1, min(most, len(frames))).round().astype(int)
-    return (frames[index] for index in picks.tolist())
+def _some(frames: Sequence[Frame], most: int) -> Iterable[Frame]:
+    return (frames[index] for index in spread_out(len(frames), most).tolist())
 
 
 def _with_meters(design: Design, pixels: int) -> Design:
@@ -129,11 +129,11 @@ def _imagined_frames(
     design: Design, frames: Sequence[Frame], rng: np.random.Generator
 ) -> Iterable[Frame]:
     """To a classifier, an empty tray is foreign."""
-    for frame in _spread_out(frames, _MOST_ALTERED):
+    for frame in _some(frames, _MOST_ALTERED):
         yield from (exposed(frame, gain) for gain in _GAINS)
     if design.task != CLASSIFY:
-        yield from (flat_scene(frame, rng) for frame in _spread_out(frames, _MOST_FRAMES))
-        yield from (empty_scene(frame, rng) for frame in _spread_out(frames, _MOST_EMPTIED))
+        yield from (flat_scene(frame, rng) for frame in _some(frames, _MOST_FRAMES))
+        yield from (empty_scene(frame, rng) for frame in _some(frames, _MOST_EMPTIED))
 
 
 def without_spare_guards(design: Design) -> Design:
@@ -149,7 +149,7 @@ def add_guards(design: Design, frames: Sequence[Frame]) -> Design:
     rng = np.random.default_rng(0)
     pixels = frames[0].width * frames[0].height
     design = _with_meters(design, pixels)
-    seen = _signals(design, _spread_out(frames, _MOST_FRAMES))
+    seen = _signals(design, _some(frames, _MOST_FRAMES))
     familiar = np.vstack([seen, _signals(design, _imagined_frames(design, frames, rng))])
     blatant = _signals(design, _blatant_frames(design.format, rng))
     foreign = np.vstack([blatant, _foreign_signals(design, seen, rng)])

@@ -14,8 +14,7 @@ from hlac import cost
 from hlac.counts import Counter
 from hlac.frames import Frame, to_frame, to_image
 from hlac.progress import Progress, silent
-from hlac.training.arrays import Floats
-from hlac.training.counting.features import spread_out
+from hlac.training.arrays import Floats, spread_out
 from hlac.training.counting.problem import Problem
 from hlac.training.counting.search import search
 from hlac.training.guards import add_guards

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from hlac.frames import Frame
 from hlac.progress import Progress, silent
+from hlac.training.arrays import spread_out
 from hlac.training.counting.advice import advise
-from hlac.training.counting.features import spread_out
 from hlac.training.counting.problem import Problem
 from hlac.training.counting.search import search
 from hlac.training.guards import add_guards

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hlac.frames import Frame, to_frame, to_image
-from hlac.training.counting.features import spread_out
+from hlac.training.arrays import spread_out
 from hlac.training.counting.problem import Problem
 from hlac.training.empty_scenes import empty_scene
 

@@ -16,7 +16,7 @@ from hlac.counts import Counter
 from hlac.data.images import map_ahead
 from hlac.frames import Frame, to_frame, to_image
 from hlac.progress import Progress
-from hlac.training.arrays import Floats
+from hlac.training.arrays import Floats, spread_out
 from hlac.training.empty_scenes import exposed
 from hlac_spec.masks import SYMMETRY_CLASSES
 from hlac_spec.planes import Meter, Plane
@@ -43,10 +43,6 @@ _MOVES = 3  # pixels, at most
 
 def with_frame_area(basis: Floats) -> Floats:
     return np.column_stack([basis, _UNIT[FRAME_AREA]])
-
-
-def spread_out(count: int, most: int) -> Indices:
-    return np.linspace(0, count - 1, min(most, count)).round().astype(np.int64)
 
 
 def count_features(counter: Counter, frames: Iterable[Frame]) -> Floats:

@@ -7,7 +7,8 @@ import numpy as np
 from hlac import cost
 from hlac.counts import Counter
 from hlac.frames import Frame
-from hlac.training.counting.features import Indices, spread_out
+from hlac.training.arrays import spread_out
+from hlac.training.counting.features import Indices
 from hlac_spec.design import Design, Output, encode
 from hlac_spec.model import COUNT
 

@@ -6,10 +6,11 @@ from threadpoolctl import threadpool_limits
 from hlac.counts import Counter
 from hlac.data.images import map_ahead
 from hlac.progress import Progress, silent
+from hlac.training.arrays import spread_out
 from hlac.training.counting.allowance import INSTRUCTIONS
 from hlac.training.counting.candidates import with_own_meters
 from hlac.training.counting.empties import empty_trays
-from hlac.training.counting.features import FRAME_AREA, FROM_COUNTS, build_pool, spread_out
+from hlac.training.counting.features import FRAME_AREA, FROM_COUNTS, build_pool
 from hlac.training.counting.gauge import Gauge
 from hlac.training.counting.problem import Problem, Solution
 from hlac.training.counting.selection import Choice

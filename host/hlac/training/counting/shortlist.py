@@ -6,9 +6,9 @@ import numpy as np
 
 from hlac.frames import Frame
 from hlac.progress import Progress
-from hlac.training.arrays import Floats
+from hlac.training.arrays import Floats, spread_out
 from hlac.training.counting.candidates import View, candidate_planes, survey
-from hlac.training.counting.features import Pool, build_pool, spread_out
+from hlac.training.counting.features import Pool, build_pool
 from hlac.training.counting.joint import Joint
 from hlac.training.counting.problem import Problem
 from hlac.training.counting.rows import Fold, Rows

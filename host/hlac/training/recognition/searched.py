@@ -12,8 +12,8 @@ import numpy as np
 from hlac.counts import Counter
 from hlac.frames import Frame
 from hlac.progress import Progress
+from hlac.training.arrays import spread_out
 from hlac.training.counting.candidates import with_own_meters
-from hlac.training.counting.features import spread_out
 from hlac.training.empty_scenes import exposed
 from hlac.training.framing import Mapped
 from hlac.training.recognition import candidates, validation
