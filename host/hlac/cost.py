@@ -13,6 +13,9 @@ from hlac_spec.planes import Meter, Plane
 if TYPE_CHECKING:
     from hlac.frames import Frame
 
+#: Cortex-M4 instructions an input pixel that a model may spend, unless its user says otherwise.
+DEFAULT_BUDGET = 16.0
+
 # Cortex-M4 instructions for each (row, pixel) that a stage gives out.
 _STAGE = {
     stages.HALVE: (150, 7.2),

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 
-from hlac_device import PLATE_MAGIC
+from hlac.targets.host import program_of
 from hlac_device.plan import Plan
 from hlac_spec import formats, limits
 from hlac_spec.errors import HlacError
@@ -86,7 +86,7 @@ def c_files(data: bytes, fmt: int | None = None, width: int | None = None) -> di
 
     Both default to the model's own. A smaller `width` needs less RAM.
     """
-    if data[:4] == PLATE_MAGIC:
+    if program_of(data) == "plate":
         raise HlacError("the plate reader has no C export; use --board to run it on MicroPython")
     model = Model(data)
     fmt = model.format if fmt is None else fmt

@@ -11,11 +11,10 @@ from itertools import combinations
 from struct import calcsize
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hlac.counts import Counter
 from hlac.frames import Frame, to_frame
-from hlac.training.arrays import spread_out
+from hlac.training.arrays import Floats, spread_out
 from hlac.training.empty_scenes import empty_scene, exposed, flat_scene
 from hlac_spec import formats, limits
 from hlac_spec.design import Design, encode
@@ -31,8 +30,6 @@ from hlac_spec.planes import (
     Guard,
     Meter,
 )
-
-Table = NDArray[np.float64]
 
 # As many guards as cost little beside the scan, and keep a small model within its size.
 _FEWEST_GUARDS, _USUAL_GUARDS, _MOST_GUARDS, _PIXELS_A_GUARD = 8, 18, 36, 1700
@@ -64,7 +61,7 @@ def _with_meters(design: Design, pixels: int) -> Design:
     return replace(design, meters=[*design.meters, *wanted][: limits.MAX_METERS])
 
 
-def _signals(design: Design, frames: Iterable[Frame]) -> Table:
+def _signals(design: Design, frames: Iterable[Frame]) -> Floats:
     counter, rows = Counter(design.planes, design.meters), []
     for frame in frames:
         counts, stats = counter.counts_and_stats(frame)
@@ -73,7 +70,7 @@ def _signals(design: Design, frames: Iterable[Frame]) -> Table:
     return np.array(rows, np.float64)
 
 
-def _candidates(familiar: Table, live: Sequence[int]) -> Table:
+def _candidates(familiar: Floats, live: Sequence[int]) -> Floats:
     """Gains, a row a guard: each signal, each ratio of two, and each less what others predict."""
     unit = np.eye(familiar.shape[1])
     rows = [unit[i] for i in live] + [unit[i] - unit[j] for i, j in combinations(live, 2)]
@@ -98,7 +95,7 @@ def _blatant_frames(fmt: int, rng: np.random.Generator) -> Iterable[Frame]:
     yield to_frame(rng.integers(0, 256, (192, 192, 3), np.uint8), fmt)
 
 
-def _foreign_signals(design: Design, seen: Table, rng: np.random.Generator) -> Table:
+def _foreign_signals(design: Design, seen: Floats, rng: np.random.Generator) -> Floats:
     """Familiar signals, with a few groups that move together in another scene moved at random."""
     signal, stats = np.arange(seen.shape[1]), STATS_PER_METER * len(design.meters)
     is_stat = signal < stats
@@ -113,7 +110,7 @@ def _foreign_signals(design: Design, seen: Table, rng: np.random.Generator) -> T
     return np.asarray(rng.choice(seen, _FOREIGN_SAMPLES) + np.rint(moves) @ members)
 
 
-def _bounds(design: Design, gains: Table, seen: Table, familiar: Table) -> tuple[Table, Table]:
+def _bounds(design: Design, gains: Floats, seen: Floats, familiar: Floats) -> tuple[Floats, Floats]:
     """Few frames show less of the true range, so they get wider bounds."""
     slack = [*_STAT_SLACK] * len(design.meters)
     slack += [_DENSITY_SLACK] * SIGNALS_PER_PLANE * len(design.planes)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from hlac.cost import DEFAULT_BUDGET
 from hlac.frames import Frame
 from hlac.progress import Progress, silent
 from hlac.training.arrays import spread_out
@@ -18,7 +19,6 @@ from hlac.training.verdict import Verdict
 from hlac_spec import model
 from hlac_spec.design import Design
 
-_DEFAULT_BUDGET = 16.0
 # Fixed costs dominate a tiny frame, so by default it may cost as much as one of this many pixels.
 _TINY_FRAME = 64 * 64
 
@@ -40,7 +40,7 @@ def train_counter(
     """
     truth = np.asarray(targets, float).reshape(len(frames), -1)
     pixels = min(frames[k].width * frames[k].height for k in spread_out(len(frames), 8).tolist())
-    budget = budget or _DEFAULT_BUDGET * max(1, _TINY_FRAME / pixels)
+    budget = budget or DEFAULT_BUDGET * max(1, _TINY_FRAME / pixels)
     problem = Problem(frames, truth, budget, dots, conveyor=conveyor)
     found = search(problem, progress)
     outputs = [

@@ -5,14 +5,13 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from hlac import cost
+from hlac.training.arrays import Floats
 from hlac.training.counting.candidates import with_own_meters
 from hlac.training.recognition.candidates import meters_for
-from hlac.training.recognition.discriminant import Floats
 from hlac.training.recognition.styles import LEAST_AXES
 from hlac_spec import limits
 from hlac_spec.planes import Plane
 
-DEFAULT_BUDGET = 16.0
 #: On smaller frames the fixed costs of rows and of the decision outweigh those of the pixels, and
 #: any model is quick. By default they may spend what a frame of this many pixels may.
 SMALL_FRAME = 160 * 120
@@ -28,7 +27,7 @@ _GUARDS, _GUARDS_PIXEL = 11_000, 0.7  # allowed for the guards and their meters,
 
 
 def default_budget(pixels: float) -> float:
-    return DEFAULT_BUDGET * max(1, SMALL_FRAME / pixels)
+    return cost.DEFAULT_BUDGET * max(1, SMALL_FRAME / pixels)
 
 
 def decision_cost(planes: int, axes: int, classes: int, pixels: float) -> float:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from hlac.training.arrays import Floats
+
 Labels = NDArray[np.intp]
 
 # Along no axis is the spread within classes taken to be under this share of the total variance.

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hlac.training.arrays import Floats
 from hlac.training.recognition.budget import Budget
 from hlac.training.recognition.candidates import view_of
-from hlac.training.recognition.discriminant import Floats, Labels
+from hlac.training.recognition.discriminant import Labels
 from hlac.training.recognition.separation import Separation
 from hlac.training.recognition.styles import STYLES, UPRIGHT, Counts, Style
 from hlac_spec.errors import HlacError

@@ -12,13 +12,13 @@ import numpy as np
 from hlac.counts import Counter
 from hlac.frames import Frame
 from hlac.progress import Progress
-from hlac.training.arrays import spread_out
+from hlac.training.arrays import Floats, spread_out
 from hlac.training.counting.candidates import with_own_meters
 from hlac.training.empty_scenes import exposed
 from hlac.training.framing import Mapped
 from hlac.training.recognition import candidates, validation
 from hlac.training.recognition.budget import Budget
-from hlac.training.recognition.discriminant import Discriminant, Floats, Labels
+from hlac.training.recognition.discriminant import Discriminant, Labels
 from hlac.training.recognition.search import Choice, Pool, affordable, choose_planes, choose_views
 from hlac.training.recognition.separation import greatest_drift, loss_of
 from hlac.training.recognition.styles import kernel_features

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hlac.training.recognition.discriminant import Floats, Labels, class_means
+from hlac.training.arrays import Floats
+from hlac.training.recognition.discriminant import Labels, class_means
 
 
 def loss_of(drift: Floats) -> Floats:

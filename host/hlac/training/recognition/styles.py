@@ -5,13 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hlac.training.recognition.discriminant import (
-    Discriminant,
-    Floats,
-    Labels,
-    analyse,
-    class_means,
-)
+from hlac.training.arrays import Floats
+from hlac.training.recognition.discriminant import Discriminant, Labels, analyse, class_means
 from hlac_spec.masks import SYMMETRY_CLASSES
 from hlac_spec.oracle.decision import log2
 

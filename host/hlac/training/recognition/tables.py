@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hlac.training.arrays import Floats
 from hlac.training.quantise import quantise
-from hlac.training.recognition.discriminant import Discriminant, Floats, Labels
+from hlac.training.recognition.discriminant import Discriminant, Labels
 from hlac_spec.design import ClassMean, Design, Output
 from hlac_spec.limits import MAX_COORDINATE, MAX_DISTANCE
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from hlac.training.recognition.discriminant import Floats, Labels
+from hlac.training.arrays import Floats
+from hlac.training.recognition.discriminant import Labels
 from hlac.training.verdict import Verdict
 
 _FAMILIAR_SHARE = 0.97
