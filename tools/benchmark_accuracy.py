@@ -18,7 +18,7 @@ from tabulate import tabulate
 from tqdm import tqdm
 
 import hlac
-from hlac import cost
+from hlac.engine import cost
 from hlac.frames import Image, to_frame
 from reference_sets import CountingSet, counting_set, halves
 from tuned_blobs import blob_counts, tuned_error

@@ -13,12 +13,12 @@ import numpy as np
 from tabulate import tabulate
 
 import hlac
-from hlac import cost
-from hlac.counts import Counter
 from hlac.data import load_dataset
+from hlac.engine import cost
+from hlac.engine.cores import CoreTarget
+from hlac.engine.features import FeatureExtractor
 from hlac.frames import Image, to_frame
 from hlac.progress import silent
-from hlac.targets.cores import CoreTarget
 from hlac.training.recognition.plain import fit_plain
 from hlac.training.recognition.searched import fit_searched
 from hlac.training.recognition.styles import kernel_features
@@ -54,7 +54,7 @@ def _floating_point_labels(train: Labelled, images: Sequence[Image], paper: bool
     names, labels = np.unique(train[1], return_inverse=True)
     task = frames, labels, names.tolist()
     fitted = fit_plain(*task, None) if paper else fit_searched(*task, None, None, silent)
-    counter = Counter(fitted.design.planes, fitted.design.meters)
+    counter = FeatureExtractor(fitted.design.planes, fitted.design.meters)
     counts = np.array([counter.counts(to_frame(image)) for image in images])
     features = kernel_features(counts, bool(fitted.design.flags))
     return np.asarray(names[fitted.discriminant.classify(features.reshape(len(images), -1))])

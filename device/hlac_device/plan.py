@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from hlac_spec.model import Model
+    from hlac_spec.model import ModelFile
     from hlac_spec.planes import Level, Meter, Plane
 
 _TALLY_PAIR_BYTES = 512
@@ -36,7 +36,7 @@ class Plan:
         meters: "Sequence[Meter]",
         fmt: int,
         width: int,
-        model: "Model | None" = None,
+        model: "ModelFile | None" = None,
     ) -> None:
         tree = stages.tree(planes, fmt)
         self.width = width

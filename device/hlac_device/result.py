@@ -9,13 +9,13 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    from hlac_spec.model import Model
+    from hlac_spec.model import ModelFile
 
 
 class Outline:
-    """What a reader still needs of a `Model` once its state is planned."""
+    """What a reader still needs of a `ModelFile` once its state is planned."""
 
-    def __init__(self, model: "Model") -> None:
+    def __init__(self, model: "ModelFile") -> None:
         self.data, self.task, self.flags = model.data, model.task, model.flags
         self.names, self.shifts = model.names, model.shifts
         self.plane_count, self.output_count = len(model.planes), model.output_count
@@ -26,7 +26,7 @@ def accumulators(words: "Sequence[int]", first: int, count: int) -> "list[int]":
     return [words[i + 1] << 32 | words[i] & 0xFFFFFFFF for i in range(first, first + 2 * count, 2)]
 
 
-def named_outputs(model: "Model | Outline", raw: "Sequence[int]") -> "dict[str, Any]":
+def named_outputs(model: "ModelFile | Outline", raw: "Sequence[int]") -> "dict[str, Any]":
     """Whole counts, rounded half up and never negative, or measurements."""
     outputs: dict[str, Any] = {}
     for name, value, shift in zip(model.names, raw, model.shifts):

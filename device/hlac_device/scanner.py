@@ -47,10 +47,10 @@ class Scanner:
         """Check the model and the frame. Returns the state's first words, and its size."""
         from hlac_device.plan import Plan
         from hlac_spec.formats import row_bytes
-        from hlac_spec.model import Model
+        from hlac_spec.model import ModelFile
         from hlac_spec.planes import follows_frame
 
-        model = Model(data)
+        model = ModelFile(data)
         fmt = model.format if fmt is None else fmt
         model.check_frame(width, height, fmt)
         self._row_bytes = row_bytes(fmt, width)
@@ -70,9 +70,9 @@ class Scanner:
         return plan.words, plan.size
 
     def _refuse(self, height: int) -> None:
-        from hlac_spec.model import Model
+        from hlac_spec.model import ModelFile
 
-        Model(self.model.data).check_frame(self._width, height, self._format)
+        ModelFile(self.model.data).check_frame(self._width, height, self._format)
 
     def begin(self) -> None:
         """Start a frame, dropping any unfinished one."""

@@ -9,7 +9,7 @@ from importlib import import_module
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hlac.counts import features as features
+    from hlac.engine.features import features as features
     from hlac.model import Model as Model
     from hlac.model import load as load
     from hlac.plates import read_plate as plate
@@ -22,7 +22,7 @@ __all__ = ["HlacError", "Model", "features", "load", "plate", "train"]
 _HOMES = {
     "HlacError": ("hlac_spec.errors", "HlacError"),
     "Model": ("hlac.model", "Model"),
-    "features": ("hlac.counts", "features"),
+    "features": ("hlac.engine.features", "features"),
     "load": ("hlac.model", "load"),
     "plate": ("hlac.plates", "read_plate"),
     "train": ("hlac.training", "train"),

@@ -7,8 +7,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from hlac.engine.host import HostTarget, program_of
 from hlac.frames import Frame, to_frame
-from hlac.targets.host import HostTarget, program_of
 from hlac_spec import limits
 from hlac_spec.design import decode
 from hlac_spec.errors import HlacError

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from hlac_spec import formats
-from hlac_spec import model as layout
+from hlac_spec import model as model_file
 from hlac_spec.envelope import seal
 from hlac_spec.errors import HlacError
 from hlac_spec.planes import GUARD_TERMS, LEVEL_TERMS, Guard, Meter, Plane
@@ -70,18 +70,18 @@ def _records(design: Design) -> list[bytes]:
     pack = struct.pack
     counts = map(len, (design.meters, design.planes, design.guards, design.outputs, design.classes))
     frame = design.max_width, design.height, *design.scale, *(design.roi or (0, 0, 0, 0))
-    parts = [pack(layout.HEADER, design.task, design.flags, design.format, *counts, *frame)]
-    parts += [pack(layout.METER, *meter.channel, *meter[1:]) for meter in design.meters]
+    parts = [pack(model_file.HEADER, design.task, design.flags, design.format, *counts, *frame)]
+    parts += [pack(model_file.METER, *meter.channel, *meter[1:]) for meter in design.meters]
     for plane in design.planes:
         constant, terms, *floor = plane.level
         level = constant, *_padded(terms, LEVEL_TERMS), *floor
-        parts.append(pack(layout.PLANE, *plane.channel, *plane[1:-1], *level))
+        parts.append(pack(model_file.PLANE, *plane.channel, *plane[1:-1], *level))
     for terms, low, high in design.guards:
-        parts.append(pack(layout.GUARD, *_padded(terms, GUARD_TERMS), low, high))
+        parts.append(pack(model_file.GUARD, *_padded(terms, GUARD_TERMS), low, high))
     for output in design.outputs:
-        parts.append(pack(layout.OUTPUT, output.shift, output.area_weight, output.centre))
+        parts.append(pack(model_file.OUTPUT, output.shift, output.area_weight, output.centre))
         for shift, weights in zip(output.plane_shifts, output.weights, strict=True):
-            parts.append(pack(layout.WEIGHTS, shift, *weights))
+            parts.append(pack(model_file.WEIGHTS, shift, *weights))
     parts += [pack(f"<i{len(design.outputs)}h", c.reach, *c.point) for c in design.classes]
     parts += map(_name, design.names)
     notes = json.dumps(design.notes, separators=(",", ":")).encode() if design.notes else b""
@@ -91,10 +91,10 @@ def _records(design: Design) -> list[bytes]:
 def encode(design: Design) -> bytes:
     """The model file for `design`, checked as a board would check it."""
     try:
-        data = seal(b"".join(_records(design)), layout.MAGIC, layout.VERSION)
+        data = seal(b"".join(_records(design)), model_file.MAGIC, model_file.VERSION)
     except struct.error as error:
         raise HlacError(f"the model does not fit the file format: {error}") from error
-    layout.Model(data)
+    model_file.ModelFile(data)
     return data
 
 
@@ -107,7 +107,7 @@ def _notes(text: str) -> dict[str, Any]:
 
 def decode(data: bytes) -> Design:
     """The inverse of `encode`."""
-    model = layout.Model(data)
+    model = model_file.ModelFile(data)
     at = model.outputs_at
 
     def take(record: str) -> tuple[int, ...]:
@@ -117,8 +117,8 @@ def decode(data: bytes) -> Design:
 
     outputs = []
     for _ in range(model.output_count):
-        head = take(layout.OUTPUT)
-        rows = [take(layout.WEIGHTS) for _ in model.planes]
+        head = take(model_file.OUTPUT)
+        rows = [take(model_file.WEIGHTS) for _ in model.planes]
         outputs.append(Output([row[1:] for row in rows], [row[0] for row in rows], *head))
     classes = [take(f"<i{model.output_count}h") for _ in range(model.class_count)]
     roi = model.roi

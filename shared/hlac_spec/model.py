@@ -43,7 +43,7 @@ def _terms(fields: "tuple[int, ...]", sources: int) -> "tuple[tuple[int, int], .
     return terms
 
 
-class Model:
+class ModelFile:
     """A checked model. Weights, class means and guards stay in `data`, where kernels read them."""
 
     def __init__(self, data: bytes) -> None:

@@ -65,7 +65,7 @@ def test_ctrl_c_is_not_lost_while_instructions_are_counted(counter, monkeypatch)
         if signals:
             signal.raise_signal(signals.pop())
 
-    monkeypatch.setattr("hlac.targets.cores.Core._enter_block", enter_block)
+    monkeypatch.setattr("hlac.engine.cores.Core._enter_block", enter_block)
     arguments = "predict", counter.model, counter.image(0), "--on", "rv32"
     assert refusal(*arguments, status=130).strip() == "Interrupted."
 

@@ -11,8 +11,8 @@ from PIL import Image
 import hlac
 from hlac import scenes
 from hlac.frames import to_frame
-from hlac.overlay import draw_overlay
-from hlac.overlay.shares import Seen
+from hlac.report.overlay import draw_overlay
+from hlac.report.overlay.shares import Seen
 from hlac.wording import number, plane_in_words
 from hlac_spec import formats, planes
 from hlac_spec.design import ClassMean, Design, Output, encode

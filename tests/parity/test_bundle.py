@@ -10,12 +10,12 @@ from pathlib import Path
 import pytest
 
 from hlac import plates
-from hlac.export.bundle import compile_module, runtime_files
-from hlac.export.linking import joined
-from hlac.export.machine_code import ARCHITECTURES, wrapper_source
-from hlac.export.slimming import slim
-from hlac.targets import interpreter
-from hlac.targets.cores import Core, machine_code
+from hlac.deploy.bundle import compile_module, runtime_files
+from hlac.deploy.linking import joined
+from hlac.deploy.machine_code import ARCHITECTURES, wrapper_source
+from hlac.deploy.slimming import slim
+from hlac.engine import interpreter
+from hlac.engine.cores import Core, machine_code
 from hlac_spec.errors import HlacError
 from support.parity import Kernel, skip_without_viper, small_cases
 from support.small_models import square_counter

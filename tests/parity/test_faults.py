@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from unicorn import UcError
 
+from hlac.engine.cores import CODE, Core
 from hlac.targets import CORES
-from hlac.targets.cores import CODE, Core
 from hlac_spec.errors import HlacError
 from support.parity import Kernel, Viper, fine_cases, small_cases, viper_source
 

@@ -6,8 +6,8 @@ from functools import cache
 import capstone
 import pytest
 
+from hlac.engine.cores import CODE
 from hlac.targets import CORES
-from hlac.targets.cores import CODE
 from support.parity import Kernel, small_cases, viper_source
 from support.viper32 import Viper32
 from support.watched_core import WatchedCore

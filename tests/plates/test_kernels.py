@@ -10,12 +10,12 @@ import pytest
 from scipy import ndimage
 
 from hlac import native
-from hlac.export.bundle import compile_module, runtime_files, runtime_sources
+from hlac.deploy.bundle import compile_module, runtime_files, runtime_sources
+from hlac.engine.cores import Core
+from hlac.engine.interpreter import ARCH
 from hlac.frames import to_frame
 from hlac.plates import default_model
 from hlac.targets import CORES, EMULATED, open_target
-from hlac.targets.cores import Core
-from hlac.targets.interpreter import ARCH
 from hlac.targets.micropython import SERVER, MicroPython
 from hlac_device.plate.maps import COLOURS, A, B, C, Maps, root
 from hlac_device.plate.memory import Memory

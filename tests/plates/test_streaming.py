@@ -8,10 +8,10 @@ import pytest
 
 import hlac_device
 from hlac import native
-from hlac.export.bundle import compile_module, runtime_files
+from hlac.deploy.bundle import compile_module, runtime_files
+from hlac.engine.interpreter import ARCH
 from hlac.frames import to_frame
 from hlac.plates import default_model
-from hlac.targets.interpreter import ARCH
 from hlac.targets.micropython import SERVER, MicroPython
 from hlac_spec import formats
 from hlac_spec.errors import HlacError

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import hlac
-from hlac.counts import Counter
+from hlac.engine.features import FeatureExtractor
 from hlac.frames import to_frame
 from hlac_spec.oracle.views import count_masks, mask_matches
 from hlac_spec.planes import plain_plane
@@ -56,7 +56,7 @@ def test_threads_do_not_disturb_each_other():
 
 
 def test_tiles_hold_the_masks_centred_in_them():
-    tiles = Counter([plain_plane()._replace(displacement=2)]).tiles(to_frame(NOISE), 16)[0]
+    tiles = FeatureExtractor([plain_plane()._replace(displacement=2)]).tiles(to_frame(NOISE), 16)[0]
     for mask, matches in enumerate(mask_matches(NOISE >= 128, 2)):
         padded = np.pad(matches, ((0, 3), (0, 10)))
         assert np.array_equal(tiles[..., mask], padded.reshape(3, 16, 5, 16).sum(axis=(1, 3)))

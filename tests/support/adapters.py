@@ -8,13 +8,13 @@ from textwrap import dedent
 
 import numpy as np
 
-from hlac.boards import get_board
+from hlac.deploy.boards import get_board
+from hlac.engine.interpreter import find_micropython
 from hlac.frames import to_frame
-from hlac.targets.interpreter import find_micropython
 from hlac_spec import formats
 
 ROOT = Path(__file__).parents[2]
-SEARCH_PATH = [ROOT / "tests/boards/doubles", ROOT / "device", ROOT / "shared"]
+SEARCH_PATH = [ROOT / "tests/adapters/doubles", ROOT / "device", ROOT / "shared"]
 PRELUDE = """\
 import json, sys, world
 from bench import attempt, checksum, reader_for, say

@@ -10,11 +10,11 @@ import numpy as np
 import pytest
 
 from hlac import native
-from hlac.export.bundle import compile_module, runtime_files, runtime_sources
+from hlac.deploy.bundle import compile_module, runtime_files, runtime_sources
+from hlac.engine.cores import Core
+from hlac.engine.interpreter import ARCH
 from hlac.frames import to_frame
 from hlac.targets import CORES, open_target
-from hlac.targets.cores import Core
-from hlac.targets.interpreter import ARCH
 from hlac.targets.micropython import SERVER, MicroPython
 from hlac.targets.reports import in_host_terms
 from hlac.targets.spec import SpecTarget

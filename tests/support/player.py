@@ -58,9 +58,9 @@ def decide(model, counts, rows, kernel=None):
     """The report for counts too large to scan for, as if from `rows` rows of the widest frame."""
     from hlac_device import layout
     from hlac_device.result import Result
-    from hlac_spec.model import Model
+    from hlac_spec.model import ModelFile
 
-    reader = hlac_device.load(model, Model(model).max_width, 0, None, 0, kernel)
+    reader = hlac_device.load(model, ModelFile(model).max_width, 0, None, 0, kernel)
     reader.state[5] = rows  # scanned_rows
     for index, count in enumerate(counts):
         reader.state[(reader.state[layout.COUNTS] >> 2) + index] = count

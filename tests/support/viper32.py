@@ -8,7 +8,7 @@ unaligned or outside a buffer, to shift by 32 or more, or to pass on an integer 
 import ast
 from types import SimpleNamespace
 
-from hlac.export.slimming import slim
+from hlac.deploy.slimming import slim
 
 _SPAN = 24  # bits of address for each buffer
 _PAGES = 0x20, 0xC0, 0x7F, 0x80, 0x3F, 0x90, 0x40, 0xFE

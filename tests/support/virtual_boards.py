@@ -7,10 +7,10 @@ from contextlib import closing, contextmanager
 from click.testing import CliRunner
 from PIL import Image
 
+from hlac.board.connection import Connection
+from hlac.board.virtual.board import Hardware, VirtualBoard
+from hlac.board.virtual.sensor import Sensor
 from hlac.cli import main
-from hlac.link.connection import Connection
-from hlac.link.virtual.board import Hardware, VirtualBoard
-from hlac.link.virtual.sensor import Sensor
 
 
 def save_images(folder, images):

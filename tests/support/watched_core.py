@@ -2,7 +2,7 @@
 
 import unicorn
 
-from hlac.targets.cores import CODE, DATA, STACK, STATE, Core
+from hlac.engine.cores import CODE, DATA, STACK, STATE, Core
 
 _STACK_TOP = STACK + 0x1000
 

@@ -9,7 +9,8 @@ from scipy import ndimage
 from threadpoolctl import threadpool_limits
 
 import hlac
-from hlac import cost, scenes
+from hlac import scenes
+from hlac.engine import cost
 from hlac.frames import to_frame
 from hlac.training.counting import train_counter
 from hlac.training.empty_scenes import exposed

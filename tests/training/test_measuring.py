@@ -7,7 +7,8 @@ import pytest
 from skimage.measure import perimeter
 
 import hlac
-from hlac import cost, scenes
+from hlac import scenes
+from hlac.engine import cost
 from hlac.frames import to_frame
 from hlac.targets import open_target
 from paper_images import INK, blobs

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 import hlac
-from hlac import cost, scenes
-from hlac.counts import Counter
+from hlac import scenes
+from hlac.engine import cost
+from hlac.engine.features import FeatureExtractor
 from hlac.frames import to_frame
 from hlac.progress import silent
 from hlac.targets import open_target
@@ -118,7 +119,7 @@ def test_the_integer_model_decides_as_the_floating_point_one(kind, paper):
     task = [to_frame(image) for image in images], labels, [str(k) for k in np.unique(labels)]
     fitted = fit_plain(*task, None) if paper else fit_searched(*task, None, None, silent)
     model = hlac.Model(encode(integer_design(fitted)))
-    counter = Counter(fitted.design.planes, fitted.design.meters)
+    counter = FeatureExtractor(fitted.design.planes, fitted.design.meters)
     counts = np.array([counter.counts(to_frame(image)) for image in fresh])
     features = kernel_features(counts, bool(fitted.design.flags))
     assert (

@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 
 import hlac_device
-from hlac import cost
+from hlac.engine import cost
+from hlac.engine.cores import Core, machine_code
 from hlac.frames import Frame, to_frame
 from hlac.scenes import trays
 from hlac.targets import CORES
-from hlac.targets.cores import Core, machine_code
 from hlac_spec import formats
 from speed.cases import PLAIN, SCENES, STAGES, one_plane_model, scene, show
 

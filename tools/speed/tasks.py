@@ -13,7 +13,7 @@ import hlac
 from hlac import cost, plates
 from hlac.atomic import write_folder
 from hlac.data.images import list_images, read_image
-from hlac.export.c import c_files
+from hlac.deploy.c import c_files
 from hlac.frames import Frame, to_frame
 from hlac.scenes import Scene, shapes, trays
 from hlac.targets import open_target

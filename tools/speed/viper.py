@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from hlac import features
+from hlac.board.connection import Connection
+from hlac.board.firmware import examine
 from hlac.data import load_dataset
-from hlac.export.bundle import compile_module, runtime_files
+from hlac.deploy.bundle import compile_module, runtime_files
+from hlac.engine.interpreter import ARCH
 from hlac.frames import Frame, to_frame
-from hlac.link.connection import Connection
-from hlac.link.firmware import examine
-from hlac.targets.interpreter import ARCH
 from hlac.targets.micropython import SERVER, MicroPython
 from hlac.training.dispatch import train_dataset
 from hlac_spec import formats

@@ -6,7 +6,7 @@
   value either fits 31 bits or is masked, and signed words are extended by hand.
 - An integer past 30 bits allocates when passed to a function, and is an object when written as a
   literal. So large constants are built in steps, and addresses travel as `address >> 2`, except
-  to stages that `hlac.export.viper` inlines. A caller's registers do not outlast such a stage.
+  to stages that `hlac.deploy.viper` inlines. A caller's registers do not outlast such a stage.
 - Only two locals live in registers. Those annotated `R1` or `R2` get them when bundled.
 - It needs the compiler of MicroPython 1.29 (1.24's makes code that crashes); what that compiles
   runs on 1.24 too.

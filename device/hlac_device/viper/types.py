@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 #: Locals of one function that bear the same annotation share one register, so they must never
-#: be needed at the same time. See `hlac.export.viper`.
+#: be needed at the same time. See `hlac.deploy.viper`.
 R1 = int
 R2 = int
 uint = int

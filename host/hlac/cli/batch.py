@@ -7,15 +7,16 @@ from collections.abc import Callable, Iterator, Sequence
 import click
 
 from hlac.cli.output import say
-from hlac.data.images import list_images, map_ahead, read_image
+from hlac.data.images import list_images, read_image
+from hlac.engine.host import program_of
+from hlac.engine.parallel import map_ahead
 from hlac.frames import Frame, to_frame
 from hlac.progress import progress
-from hlac.targets.host import program_of
 from hlac.wording import printable
 from hlac_spec.design import decode
 from hlac_spec.errors import HlacError
 from hlac_spec.limits import MAX_WIDTH
-from hlac_spec.model import Model
+from hlac_spec.model import ModelFile
 
 Opener = Callable[[str], Frame]
 OVERLAY_ENDING = ".overlay.png"
@@ -27,7 +28,7 @@ def frame_opener(model: bytes) -> Opener:
         from hlac.plates import open_frame
 
         return open_frame
-    design, checked = decode(model), Model(model)
+    design, checked = decode(model), ModelFile(model)
 
     def open_for_model(name: str) -> Frame:
         image = read_image(name, design.scale, design.notes.get("tones"))

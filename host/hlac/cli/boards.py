@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from hlac.boards import Board
+    from hlac.deploy.boards import Board
 
 
 def _details(board: Board) -> list[tuple[str, str]]:
@@ -35,7 +35,7 @@ def command(name: str | None, as_json: bool) -> None:
     import json
     from dataclasses import asdict
 
-    from hlac.boards import all_boards, get_board
+    from hlac.deploy.boards import all_boards, get_board
 
     boards = list(all_boards())
     if name:

@@ -45,14 +45,14 @@ def command(
     Example:
       hlac capture photos/ --count screws --count nuts
     """
-    from hlac.boards import get_board, identify
-    from hlac.link.camera import RemoteCamera
-    from hlac.link.capture.album import Album
-    from hlac.link.capture.answers import Question
-    from hlac.link.capture.session import Session
-    from hlac.link.capture.viewfinder import Viewfinder
-    from hlac.link.connection import Connection
-    from hlac.link.firmware import examine
+    from hlac.board.camera import RemoteCamera
+    from hlac.board.capture.album import Album
+    from hlac.board.capture.answers import Question
+    from hlac.board.capture.session import Session
+    from hlac.board.capture.viewfinder import Viewfinder
+    from hlac.board.connection import Connection
+    from hlac.board.firmware import examine
+    from hlac.deploy.boards import get_board, identify
 
     if bool(count) + bool(measure) + classes > 1:
         raise click.UsageError("give only one of --count, --measure and --classes")

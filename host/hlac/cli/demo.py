@@ -40,7 +40,7 @@ def command(folder: Path) -> None:
 
     from hlac import scenes
     from hlac.atomic import write_folder
-    from hlac.boards import get_board
+    from hlac.deploy.boards import get_board
     from hlac.progress import progress
     from hlac.training import train
     from hlac.wording import number
@@ -72,12 +72,12 @@ def command(folder: Path) -> None:
 
 
 def _count_on_core(model: Model, new: list[Scene]) -> None:
-    from hlac.boards import get_board
     from hlac.cli.output import print_table
-    from hlac.description import RATE_ASSUMPTION, describe, estimated_frame_rate
+    from hlac.deploy.boards import get_board
     from hlac.frames import to_frame
+    from hlac.report.description import RATE_ASSUMPTION, describe, estimated_frame_rate
     from hlac.targets import open_target
-    from hlac.verification import comparing
+    from hlac.targets.verification import comparing
     from hlac.wording import number
 
     board = get_board(_BOARD)
@@ -116,8 +116,8 @@ def _picture(model: Model, new: list[Scene]) -> bytes:
     from PIL import Image
 
     from hlac.frames import to_frame
-    from hlac.overlay import draw_overlay, encoded
-    from hlac.overlay.drawing import captioned, enlarged, side_by_side
+    from hlac.report.overlay import draw_overlay, encoded
+    from hlac.report.overlay.drawing import captioned, enlarged, side_by_side
 
     scene = max(new, key=lambda scene: scene.counts["seeds"])
     frame = to_frame(scene.image)

@@ -65,8 +65,8 @@ def command(
     Example:
       hlac emulate photos/
     """
-    from hlac.link.virtual.board import Hardware, VirtualBoard
-    from hlac.link.virtual.sensor import Sensor
+    from hlac.board.virtual.board import Hardware, VirtualBoard
+    from hlac.board.virtual.sensor import Sensor
 
     sensor = Sensor(images_dir, size, fps, not grey, line_scan)
     hardware = Hardware(flash, flash_kb << 10, file_system, heap_kb << 10)

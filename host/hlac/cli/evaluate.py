@@ -42,11 +42,11 @@ def command(
     """
     from hlac.cli.output import print_json, say
     from hlac.data import load_dataset
+    from hlac.engine.host import program_of
     from hlac.evaluation import evaluate
     from hlac.model import Model, checked_model
     from hlac.progress import progress
     from hlac.report import START, write_report
-    from hlac.targets.host import program_of
     from hlac_spec.model import TASK_NAMES
 
     options.check_output(report, START, Path(model_name), data.parent if data.is_file() else data)

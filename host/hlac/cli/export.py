@@ -6,8 +6,8 @@ from hlac_spec import formats
 
 
 def _for_board(data: bytes, name: str, viper: bool) -> tuple[dict[str, bytes], str]:
-    from hlac.boards import get_board
-    from hlac.link.installation import installation_files
+    from hlac.deploy.boards import get_board
+    from hlac.deploy.installation import installation_files
 
     board = get_board(name)
     files = installation_files(data, board, board.arch, "viper" if viper else board.kernel)
@@ -62,7 +62,7 @@ def command(
         raise click.UsageError("give the folder to write with -o")
 
     from hlac.atomic import write_folder
-    from hlac.export.c import c_files
+    from hlac.deploy.c import c_files
     from hlac.model import checked_model
 
     data = checked_model(model)

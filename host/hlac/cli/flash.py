@@ -32,9 +32,9 @@ def command(model: str, port: str | None, board: str | None, kernel: str, keep_m
     Example:
       hlac flash seeds.hlac
     """
-    from hlac.boards import get_board
-    from hlac.link.connection import Connection
-    from hlac.link.flashing import flash
+    from hlac.board.connection import Connection
+    from hlac.board.flashing import flash
+    from hlac.deploy.boards import get_board
     from hlac.model import checked_model
     from hlac.progress import progress
 

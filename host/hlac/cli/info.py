@@ -16,8 +16,8 @@ def command(model_name: str, as_json: bool) -> None:
       hlac info seeds.hlac
     """
     from hlac.cli.output import print_facts, print_json, print_table
-    from hlac.description import describe, expected_error, facts, footprint
     from hlac.model import checked_model
+    from hlac.report.description import describe, expected_error, facts, footprint
     from hlac.targets import CORES
 
     model = checked_model(model_name)

@@ -32,8 +32,8 @@ def command(port: str | None, log_path: Path | None, frames: int | None, as_json
     Example:
       hlac monitor --log counts.csv
     """
-    from hlac.link.listening import listen
-    from hlac.link.logs import Log, describe, stamped
+    from hlac.board.listening import listen
+    from hlac.board.logs import Log, describe, stamped
 
     is_live = sys.stdout.isatty() and not as_json
     wipe = "\r\x1b[K" * is_live

@@ -43,9 +43,9 @@ def command(
     """
     from hlac.cli.batch import Batch, frame_opener
     from hlac.cli.output import print_json
+    from hlac.engine.host import program_of
     from hlac.model import checked_model
     from hlac.targets import CORES, open_target
-    from hlac.targets.host import program_of
     from hlac_spec.design import decode
 
     model = checked_model(model_name)
@@ -120,7 +120,7 @@ def _overlay_writer(
     """Files of one name, from different folders, get numbered overlays."""
     from hlac.atomic import write_file
     from hlac.cli.batch import OVERLAY_ENDING
-    from hlac.overlay import draw_overlay, encoded
+    from hlac.report.overlay import draw_overlay, encoded
 
     taken = {str(Path(name).resolve()).casefold() for name in files}
 

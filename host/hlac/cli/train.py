@@ -113,8 +113,8 @@ def _load(
 def _print_verdict(model: Model, dataset: Dataset, output: Path, as_json: bool) -> None:
     from hlac.cli.output import print_facts, print_json, print_table, say
     from hlac.data.problems import some
-    from hlac.description import describe, facts
     from hlac.evaluation import cross_validated, error_table
+    from hlac.report.description import describe, facts
     from hlac.wording import percent, printable
 
     assert model.verdict

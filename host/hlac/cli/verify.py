@@ -33,7 +33,7 @@ def command(
     from hlac.cli.output import print_json, print_table, say
     from hlac.model import checked_model
     from hlac.targets import EMULATED
-    from hlac.verification import REFERENCE, comparing
+    from hlac.targets.verification import REFERENCE, comparing
     from hlac.wording import printable
 
     names = [name for name in dict.fromkeys(targets or EMULATED) if name.lower() != REFERENCE]

@@ -1,10 +1,7 @@
 """Reading image files as 8-bit arrays, with the same pixels in training and in prediction."""
 
-import os
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,15 +10,12 @@ from PIL import Image
 from hlac.data.decoding import Decoded, FilePath, Size, decode
 from hlac.data.folders import is_image, walk
 from hlac.data.tones import Tones, flatten
+from hlac.engine.parallel import map_ahead
 from hlac.frames import as_image
 from hlac_spec.errors import HlacError
 from hlac_spec.limits import MAX_PIXELS
 
 Pixels = NDArray[np.uint8]
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
-_THREADS = min(4, os.cpu_count() or 1)
 
 
 def scaled_size(size: Size, scale: tuple[int, int]) -> Size:
@@ -70,20 +64,6 @@ def read_image(
     `scale` and `tones` are those of the dataset or model. The array may be read-only.
     """
     return develop(decode(path, scale), scale, tones or {})
-
-
-def map_ahead(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """`map` on threads, in order, working only a few items ahead of the caller."""
-    from concurrent.futures import Future, ThreadPoolExecutor
-
-    with ThreadPoolExecutor(_THREADS) as pool:
-        pending: deque[Future[Result]] = deque()
-        for item in items:
-            pending.append(pool.submit(function, item))
-            if len(pending) > 2 * _THREADS:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
 
 
 def read_images(

@@ -6,8 +6,9 @@ from typing import Any, overload
 
 from hlac.data import limits
 from hlac.data.decoding import ImageError, decode
-from hlac.data.images import Pixels, develop, map_ahead, read_image
+from hlac.data.images import Pixels, develop, read_image
 from hlac.data.tones import Evidence, Tones, decide, examine
+from hlac.engine.parallel import map_ahead
 from hlac.frames import to_frame, to_image
 from hlac_spec import formats
 

@@ -10,10 +10,10 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from hlac.data.images import read_image, reduce_image
+from hlac.engine.host import HostTarget, program_of
 from hlac.frames import Frame, as_image, to_frame
 from hlac.plates.tables import encode
 from hlac.plates.templates import Shape, parse_templates
-from hlac.targets.host import HostTarget, program_of
 from hlac_device.plate.memory import Memory
 from hlac_spec import plate
 from hlac_spec.errors import HlacError

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from hlac.boards import Board, all_boards
-from hlac.description import estimated_frame_rate, footprint
+from hlac.deploy.boards import Board, all_boards
+from hlac.deploy.fitting import camera_settings
 from hlac.frames import Frame
-from hlac.link.fitting import camera_settings
 from hlac.progress import Progress
+from hlac.report.description import estimated_frame_rate, footprint
 from hlac.targets import CORES, open_target
 from hlac_spec.errors import HlacError
 

@@ -7,16 +7,16 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from PIL import Image
 
-from hlac import description, wording
+from hlac import wording
 from hlac.data import Dataset
 from hlac.evaluation import Evaluation, cross_validated, error_table
 from hlac.frames import Frame, to_frame, to_image
 from hlac.model import Model
-from hlac.overlay import draw_overlay, encoded
-from hlac.overlay.shares import Seen
 from hlac.progress import Progress
-from hlac.report import charts
+from hlac.report import charts, description
 from hlac.report.costs import board_costs
+from hlac.report.overlay import draw_overlay, encoded
+from hlac.report.overlay.shares import Seen
 
 _SHOWN = 6  # images with an overlay
 _LISTED = 30  # likely mistakes

@@ -22,7 +22,7 @@ class Target(Protocol):
 
 def _target(name: str) -> Target:
     if name == "host":
-        from hlac.targets.host import HostTarget
+        from hlac.engine.host import HostTarget
 
         return HostTarget()
     if name == "spec":
@@ -34,7 +34,7 @@ def _target(name: str) -> Target:
 
         return MicroPythonTarget()
     if name in CORES:
-        from hlac.targets.cores import CoreTarget
+        from hlac.engine.cores import CoreTarget
 
         return CoreTarget(name)
     from hlac.targets.serial_port import SerialTarget

@@ -9,14 +9,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from hlac.export.bundle import runtime_files
+from hlac.deploy.bundle import runtime_files
+from hlac.engine.host import program_of
+from hlac.engine.interpreter import ARCH, find_micropython
 from hlac.frames import Frame
-from hlac.targets.host import program_of
-from hlac.targets.interpreter import ARCH, find_micropython
 from hlac.targets.reports import in_host_terms
 from hlac_spec.errors import HlacError
 
-SERVER = "hlac_device.piped"
+SERVER = "hlac_device.agent.piped"
 _SPARE_HEAP = 1 << 22
 
 

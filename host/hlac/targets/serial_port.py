@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from hlac.export.bundle import runtime_files
+from hlac.board import reading
+from hlac.board.connection import Connection
+from hlac.board.firmware import examine
+from hlac.board.ports import NoBoardError
+from hlac.deploy.bundle import runtime_files
+from hlac.engine.host import program_of
 from hlac.frames import Frame
-from hlac.link import reading
-from hlac.link.connection import Connection
-from hlac.link.firmware import examine
-from hlac.link.ports import NoBoardError
 from hlac.targets import EMULATED
-from hlac.targets.host import program_of
 from hlac_spec.errors import HlacError
 
 

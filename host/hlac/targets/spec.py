@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from hlac.targets.host import HostTarget, program_of
+from hlac.engine.host import HostTarget, program_of
 from hlac_spec.design import decode
-from hlac_spec.model import Model
+from hlac_spec.model import ModelFile
 from hlac_spec.oracle.frame import read
 from hlac_spec.oracle.pixels import components
 
@@ -26,5 +26,5 @@ class SpecTarget(HostTarget):
     def run(self, model: bytes, frame: Frame, count_instructions: bool = False) -> dict[str, Any]:
         if program_of(model) == "plate":
             return super().run(model, frame)
-        Model(model).check_frame(frame.width, frame.height, frame.format)
+        ModelFile(model).check_frame(frame.width, frame.height, frame.format)
         return read(decode(model), components(*frame), frame.format)

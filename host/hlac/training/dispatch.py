@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, Unpack
 
 import numpy as np
 
-from hlac.boards import get_board
 from hlac.data.geometry import choose_scale
 from hlac.data.images import reduce_image, scaled_size
 from hlac.data.limits import FRAME_WIDTH
+from hlac.deploy.boards import get_board
 from hlac.frames import as_image
 from hlac.model import Model
 from hlac.progress import Progress, silent

@@ -6,8 +6,8 @@ from typing import Any, Generic, TypeVar, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from hlac.boards import Board, get_board
 from hlac.data.limits import FRAME_WIDTH
+from hlac.deploy.boards import Board, get_board
 from hlac.frames import Frame, Image, to_frame
 from hlac.training.labels import Dots, tally
 from hlac_spec import formats

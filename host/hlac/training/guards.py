@@ -12,7 +12,7 @@ from struct import calcsize
 
 import numpy as np
 
-from hlac.counts import Counter
+from hlac.engine.features import FeatureExtractor
 from hlac.frames import Frame, to_frame
 from hlac.training.arrays import Floats, spread_out
 from hlac.training.empty_scenes import empty_scene, exposed, flat_scene
@@ -62,7 +62,7 @@ def _with_meters(design: Design, pixels: int) -> Design:
 
 
 def _signals(design: Design, frames: Iterable[Frame]) -> Floats:
-    counter, rows = Counter(design.planes, design.meters), []
+    counter, rows = FeatureExtractor(design.planes, design.meters), []
     for frame in frames:
         counts, stats = counter.counts_and_stats(frame)
         pixels = frame.width * frame.height

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hlac import cost
-from hlac.counts import Counter
+from hlac.engine import cost
+from hlac.engine.features import FeatureExtractor
 from hlac.frames import Frame, to_frame, to_image
 from hlac.progress import Progress, silent
 from hlac.training.arrays import Floats, spread_out
@@ -60,7 +60,7 @@ def _exact_areas(frames: Sequence[Frame], truth: Floats) -> _Areas | None:
     tied = np.flatnonzero(explained == explained.max())
     dark, last_below = divmod(int(tied[len(tied) // 2]), 256)
     plane = plain_plane(last_below + 1)._replace(dark=dark)
-    counter, first = Counter([plane]), frames[0]
+    counter, first = FeatureExtractor([plane]), frames[0]
     counts = np.array([counter.counts(frame)[0] for frame in frames], float)
     (factors,), (holds,) = _proportions(counts[:, :1], truth)
     size = first.format, first.width, first.height

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hlac import cost
-from hlac.counts import Counter
+from hlac.engine import cost
+from hlac.engine.features import FeatureExtractor
 from hlac.frames import Frame, to_image
 from hlac.training.arrays import Floats
 from hlac.training.guards import add_guards
@@ -49,7 +49,7 @@ def _otsu_plane(frames: Sequence[Frame]) -> Plane:
     On an almost empty frame Otsu's method splits the noise. So the level keeps a least distance
     from the ground's tone, a fifth under that of any training frame on which the method works.
     """
-    counter, rows, bright_rims = Counter([plain_plane()], METERS), [], []
+    counter, rows, bright_rims = FeatureExtractor([plain_plane()], METERS), [], []
     for frame in frames:
         rows.append(counter.stats(frame) / 16)
         image = to_image(frame)
@@ -66,7 +66,7 @@ def _otsu_plane(frames: Sequence[Frame]) -> Plane:
 
 def plain_counts(frames: Sequence[Frame], task: int, names: Sequence[str]) -> PlainCounts:
     planes, fmt = [_otsu_plane(frames)], frames[0].format
-    counter, rows, sizes = Counter(planes, METERS), [], []
+    counter, rows, sizes = FeatureExtractor(planes, METERS), [], []
     for frame in frames:
         rows.append(counter.counts(frame)[0])
         sizes.append((frame.width, frame.height))

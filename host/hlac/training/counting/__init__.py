@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hlac.cost import DEFAULT_BUDGET
+from hlac.engine.cost import DEFAULT_BUDGET
 from hlac.frames import Frame
 from hlac.progress import Progress, silent
 from hlac.training.arrays import spread_out

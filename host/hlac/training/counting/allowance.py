@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from hlac import cost
+from hlac.engine import cost
 from hlac.frames import Frame
 from hlac.training.arrays import Floats
 from hlac.training.counting.candidates import with_own_meters

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hlac import cost
-from hlac.counts import Counter
+from hlac.engine import cost
+from hlac.engine.features import FeatureExtractor
 from hlac.frames import Frame
 from hlac.training.counting.channels import candidate_channels
 from hlac_spec import formats
@@ -65,7 +65,7 @@ def survey(frames: Sequence[Frame], budget: float) -> tuple[list[View], list[Met
     pixels = min(frame.width * frame.height for frame in frames)
     step = 1 if pixels < 1 << 12 else 2 if pixels < 1 << 15 else 4 if budget >= 4 else 8
     meters = [Meter(channel, step, 9, SPLIT) for channel in candidate_channels(frames)]
-    counter = Counter([plain_plane()], meters)
+    counter = FeatureExtractor([plain_plane()], meters)
     stats = np.array([counter.stats(frame) / 16 for frame in frames]).T
     views = []
     for index, (channel, *_) in enumerate(meters):

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hlac.counts import Counter
-from hlac.data.images import map_ahead
+from hlac.engine.features import FeatureExtractor
+from hlac.engine.parallel import map_ahead
 from hlac.frames import Frame, to_frame, to_image
 from hlac.progress import Progress
 from hlac.training.arrays import Floats, spread_out
@@ -45,7 +45,7 @@ def with_frame_area(basis: Floats) -> Floats:
     return np.column_stack([basis, _UNIT[FRAME_AREA]])
 
 
-def count_features(counter: Counter, frames: Iterable[Frame]) -> Floats:
+def count_features(counter: FeatureExtractor, frames: Iterable[Frame]) -> Floats:
     """Shaped (planes, frames, 9). The last feature is in pixels."""
 
     def one(frame: Frame) -> Floats:
@@ -100,7 +100,7 @@ def build_pool(
         yield from empties
 
     # Laying out thousands of planes is slow, and is done again for each wider frame.
-    counter, first = Counter(planes, meters), frames[0]
+    counter, first = FeatureExtractor(planes, meters), frames[0]
     counter.counts(to_frame(np.zeros((1, first.width + _MOVES), np.uint8), first.format))
     ends = np.cumsum([len(frames), len(relit), len(empties)])
     shown = progress(all_frames(), description, int(ends[-1]))

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hlac import cost
-from hlac.counts import Counter
+from hlac.engine import cost
+from hlac.engine.features import FeatureExtractor
 from hlac.frames import Frame
 from hlac.training.arrays import spread_out
 from hlac.training.counting.features import Indices
@@ -21,7 +21,7 @@ class Gauge:
 
     def __init__(
         self,
-        counter: Counter,
+        counter: FeatureExtractor,
         frames: Sequence[Frame],
         counts: Indices,
         widths: Indices,

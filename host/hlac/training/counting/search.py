@@ -3,8 +3,8 @@
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from hlac.counts import Counter
-from hlac.data.images import map_ahead
+from hlac.engine.features import FeatureExtractor
+from hlac.engine.parallel import map_ahead
 from hlac.progress import Progress, silent
 from hlac.training.arrays import spread_out
 from hlac.training.counting.allowance import INSTRUCTIONS
@@ -56,7 +56,7 @@ def _searched(problem: Problem, progress: Progress) -> Trial:
 def _solution(trial: Trial, choice: Choice) -> Solution:
     pool, frames, weights = trial.rows.pool, trial.problem.frames, choice.weights[:, choice.planes]
     planes, meters = with_own_meters([pool.planes[index] for index in choice.planes], pool.meters)
-    counter = Counter(planes, meters)
+    counter = FeatureExtractor(planes, meters)
     scans = map_ahead(lambda frame: (counter.counts(frame), frame.width, frame.height), frames)
     counts, widths, heights = map(np.array, zip(*scans, strict=True))
     gauge = Gauge(counter, frames, counts, widths, heights)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hlac.data.images import map_ahead
+from hlac.engine.parallel import map_ahead
 from hlac.frames import Frame
 from hlac.progress import Progress
 from hlac.training.counting.allowance import Prices

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hlac.counts import Counter
-from hlac.data.images import map_ahead
+from hlac.engine.features import FeatureExtractor
+from hlac.engine.parallel import map_ahead
 from hlac.frames import Frame
 from hlac.progress import Progress
 from hlac.training.arrays import Floats
@@ -52,7 +52,7 @@ def build_windows(
 ) -> Windows:
     """Windows are a few objects wide, as an object's counts lie on its outline, not at its dot."""
     batches = (pool.planes[k : k + _BATCH] for k in range(0, len(pool.planes), _BATCH))
-    counters = [Counter(*with_own_meters(planes, pool.meters)) for planes in batches]
+    counters = [FeatureExtractor(*with_own_meters(planes, pool.meters)) for planes in batches]
     size = _object_size(dots)
     from_counts = FROM_COUNTS.astype(np.float32)
 

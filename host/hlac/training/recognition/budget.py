@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from hlac import cost
+from hlac.engine import cost
 from hlac.training.arrays import Floats
 from hlac.training.counting.candidates import with_own_meters
 from hlac.training.recognition.candidates import meters_for

@@ -9,7 +9,7 @@ from itertools import chain
 
 import numpy as np
 
-from hlac.counts import Counter
+from hlac.engine.features import FeatureExtractor
 from hlac.frames import Frame
 from hlac.progress import Progress
 from hlac.training.arrays import Floats, spread_out
@@ -49,7 +49,7 @@ def _sample(labels: Labels, pixels: float) -> Labels:
 
 def _measure(planes: Iterable[Plane], frames: Iterable[Frame], budget: Budget) -> Pool:
     distinct = list(dict.fromkeys(planes))
-    counter = Counter(distinct, budget.meters)
+    counter = FeatureExtractor(distinct, budget.meters)
     counts = np.stack([counter.counts(frame) for frame in frames], axis=1)
     budget.learn(dict(zip(distinct, counts.mean(axis=1), strict=True)))
     return Pool(distinct, counts)

@@ -1,1 +1,0 @@
-"""Programs that the host sends to a board as source text."""

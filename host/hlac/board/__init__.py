@@ -1,0 +1,1 @@
+"""Boards on a serial port: finding, flashing, photographing through and listening to them."""

@@ -1,0 +1,73 @@
+"""What is asked about each picture, and what a typed answer means."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from hlac.board.logs import FORMULA_STARTS
+from hlac.data.labels import CLASSIFY, COUNT
+from hlac.data.limits import MAX_COUNT, MAX_MEASUREMENT
+from hlac.data.numbers import NumberReader, is_number
+from hlac.data.readers.rows import CLASS_HEADINGS, SPLIT_HEADINGS
+from hlac.data.table import heading_key
+from hlac.data.text import fold, tidy
+from hlac_spec.errors import HlacError
+
+Answer = Sequence[float] | str
+
+_LONGEST_NAME = 60
+
+
+def checked_name(text: str) -> str:
+    """A class's or a column's name, safe as a spreadsheet's cell and as a folder."""
+    name = tidy(text)
+    if not name or len(name) > _LONGEST_NAME:
+        raise HlacError(f"a name has 1 to {_LONGEST_NAME} characters")
+    if name.startswith(FORMULA_STARTS):
+        raise HlacError(f"a spreadsheet would take {name!r} for a formula: start with a letter")
+    if not name.isprintable() or not any(map(str.isalnum, name)):
+        raise HlacError(f"{name!r} is not a name: use letters or digits")
+    return name
+
+
+class Question(NamedTuple):
+    task: str
+    names: Sequence[str]  # of the numbers; none for classes
+
+    @classmethod
+    def named(cls, task: str, names: Sequence[str]) -> "Question":
+        headings = [checked_name(name) for name in names]
+        if len(set(map(fold, headings))) < len(headings):
+            raise HlacError("each count or measurement needs a name of its own")
+        for heading in headings:
+            if heading_key(heading) in ("file", *CLASS_HEADINGS, *SPLIT_HEADINGS):
+                raise HlacError(f"{heading!r} means something else in labels.csv: use another name")
+        return cls(task, headings)
+
+    @classmethod
+    def implied_by(cls, text: str) -> "Question":
+        """For a new dataset, the first answer decides."""
+        words = re.split(r"[\s,;]+", text.strip())
+        if len(words) > 1 and all(map(is_number, words)):
+            raise HlacError("to give several numbers, name each with --count or --measure")
+        return (
+            cls(COUNT, ["count"]) if is_number(words[0]) and len(words) == 1 else cls(CLASSIFY, [])
+        )
+
+    def __str__(self) -> str:
+        return " ".join(self.names) or "class"
+
+    def answer(self, text: str) -> Answer:
+        if self.task == CLASSIFY:
+            return checked_name(text)
+        is_count = self.task == COUNT
+        words = re.split(r"[\s,;]+" if is_count else r",?[\s;]+", text.strip())
+        if len(words) != len(self.names):
+            wanted = f"a number for each of {', '.join(self.names)}"
+            raise HlacError(f"{text!r} is not {wanted if len(self.names) > 1 else 'one number'}")
+        values = [NumberReader([[word]], ",").value(word) for word in words]
+        if is_count and any(value < 0 or not value.is_integer() for value in values):
+            raise HlacError(f"{text!r} is not a count; for measurements, use --measure NAME")
+        if max(map(abs, values)) > (MAX_COUNT if is_count else MAX_MEASUREMENT):
+            raise HlacError(f"{text!r} is too large")
+        return values

@@ -1,0 +1,172 @@
+"""Running code on a board. Its own program is stopped meanwhile, and started again afterwards."""
+
+import ast
+from base64 import b64encode
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from mpremote.transport import TransportError, TransportExecError
+
+from hlac.board.ports import find_port, open_port
+from hlac.board.transport import Transport
+from hlac.deploy.sources import script
+from hlac_spec.errors import HlacError
+
+CHUNK_BYTES = 3072  # the board holds each twice over, as text and as bytes
+_ANSWER_S = 3
+_ATTEMPTS = 3  # a Ctrl-C is lost on a board that is starting, and programs may catch one
+_WORK_S = 90  # some cameras take many frames to settle
+_OUR_ERRORS = "HlacError", "CameraError", "CaptureError", "Overrun"
+# OpenMV runs main.py only after a hard reset.
+_HARD_RESET_IF_NEEDED = "import omv, machine\nmachine.reset()"
+
+# Data inside source text costs a round trip for each 128 bytes, so it goes to standard input, as
+# `mpremote mount` sends it. The board asks when it is ready; base64 leaves Ctrl-C working.
+_RECEIVER = """
+def received(length):
+    import binascii, sys
+    text = bytearray(length)
+    sys.stdout.write(chr(6))
+    sys.stdin.buffer.readinto(text)
+    return binascii.a2b_base64(text)
+"""
+
+
+class BoardError(HlacError):
+    """Code on the board raised an exception of the class named `kind`."""
+
+    def __init__(self, traceback: str) -> None:
+        lines = traceback.strip().splitlines()
+        self.kind, _, self.detail = lines[-1].partition(": ")
+        is_ours = self.kind in _OUR_ERRORS
+        message = self.detail if is_ours else f"the board failed with {lines[-1]}"
+        if self.kind == "ImportError":
+            message += ": check its firmware against `hlac boards`, and --board if you gave it"
+        if self.kind == "MemoryError":
+            message = (
+                "the board has too little RAM for this: use a smaller frame size, "
+                "a model trained with a lower --budget, or a board with more memory"
+            )
+        super().__init__(message)
+
+
+class Connection:
+    """The board on `port`, or else the only one there is. Use `contextlib.closing`."""
+
+    def __init__(self, port: str | None = None) -> None:
+        self.port = port or find_port()
+        self._is_lost = self._is_working = False
+        try:
+            self._transport = Transport(self.port)
+        except (TransportError, ValueError) as error:
+            open_port(self.port).close()  # mpremote does not pass the cause on
+            raise HlacError(f"cannot open {self.port}: try again") from error
+        try:
+            self.reset()
+        except BaseException:
+            self.close()
+            raise
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except TransportExecError as error:
+            raise BoardError(error.error_output) from error
+        except (TransportError, OSError) as error:
+            self._is_lost = True
+            raise HlacError(
+                f"lost the board on {self.port}: check its cable and power, and try again"
+            ) from error
+
+    def _stop(self) -> None:
+        for _ in range(_ATTEMPTS - 1):
+            with suppress(TimeoutError):
+                self._transport.enter_raw_repl(soft_reset=False, timeout_overall=_ANSWER_S)
+                return
+        self._transport.enter_raw_repl(soft_reset=False, timeout_overall=_ANSWER_S)
+
+    def reset(self) -> None:
+        """Stop whatever runs, and start from an empty heap."""
+        with self._explained():
+            try:
+                self._stop()
+                self._transport.enter_raw_repl(timeout_overall=_WORK_S)
+            except TimeoutError as error:
+                self._is_lost = True
+                raise HlacError(
+                    f"{self.port} does not answer as MicroPython does: press the board's reset "
+                    "button, or install MicroPython 1.24 or later (`hlac boards` says which)"
+                ) from error
+            self._transport.exec(_RECEIVER)
+
+    def execute(self, source: str, data: bytes = b"") -> str:
+        """Run MicroPython statements, and return what they printed.
+
+        If there is `data`, it is the argument written as `DATA`, which has to come first.
+        """
+        text = b64encode(data)
+        source = source.replace("(DATA", f"(received({len(text)})") if data else source
+        with self._explained():
+            if self._is_lost:
+                raise ConnectionError
+            if self._is_working:  # Ctrl-C cut the last call short
+                self._stop()
+            self._is_working = True
+            self._transport.exec_raw_no_follow(source)
+            if data and self._transport.is_asking():
+                self._transport.serial.write(text)
+            printed, traceback = self._transport.follow(_WORK_S)
+            self._is_working = False
+        if traceback:
+            raise BoardError(traceback.decode(errors="replace"))
+        return str(printed.decode(errors="replace"))
+
+    def evaluate(self, expression: str) -> Any:
+        """The value of an expression, which must be made of literals."""
+        return ast.literal_eval(self.execute(f"print(repr({expression}))").splitlines()[-1])
+
+    def _pour(self, sink: str, data: bytes) -> None:
+        for at in range(0, len(data), CHUNK_BYTES):
+            self.execute(f"{sink}(DATA)", data[at : at + CHUNK_BYTES])
+
+    def assign(self, name: str, data: bytes) -> None:
+        """Make `name` a variable on the board that holds `data`."""
+        self.execute(f"{name} = bytearray()")
+        self._pour(f"{name}.extend", data)
+        self.execute(f"{name} = bytes({name})")
+
+    def read_file(self, path: str) -> bytes:
+        with self._explained():
+            return bytes(self._transport.fs_readfile(path, CHUNK_BYTES // 8))
+
+    def write_file(self, path: str, data: bytes) -> None:
+        self.execute(f"file = open({path!r}, 'wb')")
+        self._pour("file.write", data)
+        self.execute("file.close()")
+
+    def lend(self, modules: Mapping[str, bytes]) -> None:
+        """Make .mpy files importable until the next reset, writing nothing to flash."""
+        self.execute(script("ram_disk"))
+        for path, data in modules.items():
+            self.assign("data", data)
+            self.execute(f"ram_disk.add({'/' + path!r}, data)\ndel data")
+
+    def _restart(self) -> None:
+        transport = self._transport
+        self._stop()
+        transport.exec_raw(_HARD_RESET_IF_NEEDED, timeout=_ANSWER_S)
+        transport.exit_raw_repl()
+        transport.serial.write(b"\x04")
+        transport.read_until(1, b"soft reboot", _ANSWER_S)
+
+    def close(self) -> None:
+        """Have the board run its main.py again, and give up the port."""
+        try:
+            with suppress(TransportError, OSError):  # a hard reset takes a USB port away
+                if not self._is_lost:
+                    self._restart()
+        finally:
+            with suppress(OSError):
+                self._transport.close()

@@ -1,0 +1,64 @@
+"""`hlac flash`: from a model to a board that runs it from power-up."""
+
+from collections.abc import Callable
+
+from hlac.board import trial
+from hlac.board.camera import RemoteCamera
+from hlac.board.connection import Connection
+from hlac.board.firmware import examine
+from hlac.board.slots import Slots
+from hlac.deploy import fitting
+from hlac.deploy.boards import Board, identify
+from hlac.deploy.installation import slot_files
+from hlac.progress import Progress, silent
+
+
+def _camera_settings(
+    connection: Connection, model: bytes, board: Board, arch: str
+) -> fitting.Settings:
+    if board.sizes:
+        return fitting.camera_settings(model, board)
+    camera = RemoteCamera(connection, board, arch)
+    camera.open({}, [*fitting.suitable_formats(model, board), *board.formats])
+    camera.close()
+    return fitting.camera_settings(model, board, camera.settings)
+
+
+def flash(
+    connection: Connection,
+    model: bytes,
+    say: Callable[[str], None],
+    board: Board | None = None,
+    viper: bool = False,
+    keep_main: bool = False,
+    progress: Progress = silent,
+) -> None:
+    """Install `model`. Unless this succeeds, the board goes on with what it had."""
+    firmware = examine(connection)
+    board = board or identify(connection.execute, firmware.arch)
+    kernel = "viper" if viper else firmware.kernel
+    say(f"Found {board.name} on {connection.port}: MicroPython {firmware.version}, {kernel} kernel")
+    camera = _camera_settings(connection, model, board, firmware.arch)
+    exposure = "as in the training pictures" if "locked" in camera else "set at each power-up"
+    say("Camera: {}x{} {}, exposure {}".format(*camera["size"], camera["format"], exposure))
+
+    files = slot_files(model, board, firmware.arch, kernel, camera)
+    slots = Slots(connection, keep_main)
+    staged = slots.stage(files, progress)
+    say(f"Sent {staged.sent} of {len(files)} files" if staged.sent else "No file had to be sent")
+    model_us = trial.self_test(connection, staged.slot, firmware.arch, model, camera)
+    say("Self-test passed: the board's results equal this computer's")
+    live = trial.run_live(connection, staged.slot)
+    say(
+        f"Frame time on the board: {model_us / 1000:.2f} ms for the model, "
+        f"{live.frame_us / 1000:.1f} ms with the camera; {live.free_bytes // 1024} KB of RAM free"
+    )
+    if fitting.is_conveyor(model) and not live.is_continuous:
+        say("This camera's frames do not follow on from each other: it counts each, with no total")
+
+    if backup := slots.commit(staged, files):
+        say(f"Your main.py is now {backup}")
+    if slots.runs_own_main:
+        say("Installed. Your own main.py was kept, and runs from power-up.")
+    else:
+        say("Installed. The board now runs the model from power-up; `hlac monitor` shows results.")

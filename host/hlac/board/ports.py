@@ -1,0 +1,103 @@
+"""Finding a board's serial port, and opening it."""
+
+import errno
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import serial
+from platformdirs import user_state_path
+from serial.tools.list_ports import comports
+
+from hlac.deploy.boards import all_boards
+from hlac_spec.errors import HlacError
+
+BAUD = 115200
+_MICROPYTHON_VENDOR = 0xF055
+
+
+class NoBoardError(HlacError):
+    """Nothing is there now, but it may be in a moment."""
+
+
+def _register() -> Path:
+    return user_state_path("hlac") / "virtual-boards"
+
+
+@contextmanager
+def announced(port: str) -> Iterator[None]:
+    """Have `find_port` see a virtual board. The entry counts only while this process locks it."""
+    import fcntl
+
+    _register().mkdir(parents=True, exist_ok=True)
+    entry = _register() / os.urandom(8).hex()
+    with entry.open("x") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        print(port, end="", file=file, flush=True)
+        try:
+            yield
+        finally:
+            entry.unlink(missing_ok=True)
+
+
+def virtual_ports() -> Iterator[str]:
+    for entry in _register().glob("*"):
+        import fcntl
+
+        try:
+            with entry.open() as file:
+                port = file.read()
+                if port:  # else it is about to be locked
+                    fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+                    entry.unlink()  # its board was killed
+        except BlockingIOError:
+            yield port
+        except FileNotFoundError:
+            pass  # it has just stopped
+
+
+def find_port() -> str:
+    """The one board that is plugged in or emulated.
+
+    Other USB serial devices are only named: merely opening one can restart a printer or a robot.
+    """
+    known = {usb_id for board in all_boards() for usb_id in board.usb_ids()}
+    usb = [port for port in sorted(comports()) if port.vid is not None]
+    boards = [p.device for p in usb if (p.vid, p.pid) in known or p.vid == _MICROPYTHON_VENDOR]
+    boards += sorted(virtual_ports())
+    if len(boards) > 1:
+        raise HlacError(f"found {len(boards)} boards, {', '.join(boards)}: choose one with --port")
+    if not boards and usb:
+        others = ", ".join(f"{port.device} ({port.description})" for port in usb)
+        raise NoBoardError(f"no board was recognised: if yours is one of {others}, give --port")
+    if not boards:
+        raise NoBoardError(
+            "no board found: plug one in with a data cable, and check that it runs MicroPython.\n"
+            "To try hlac without one, run `hlac emulate IMAGES_DIR`."
+        )
+    return str(boards[0])
+
+
+def open_port(port: str, timeout: float | None = None) -> serial.Serial:
+    """The port, for this process alone."""
+    try:
+        return serial.Serial(port, BAUD, timeout=timeout, exclusive=True)
+    except (OSError, ValueError) as error:
+        code = getattr(error, "errno", None)
+        # On Windows, pyserial gives the cause only as text, and denial means that it is in use.
+        if code in (errno.EAGAIN, errno.EBUSY) or "PermissionError" in str(error):
+            raise HlacError(
+                f"{port} is busy: close the program that has it open "
+                "(hlac monitor, mpremote, Thonny, OpenMV IDE), and try again"
+            ) from error
+        if code == errno.EACCES:
+            raise HlacError(
+                f"no permission to open {port}: add yourself to its group "
+                "(usually `sudo usermod -aG dialout $USER`), and log in again"
+            ) from error
+        if code is None and os.path.exists(port):
+            raise HlacError(f"{port} is not a serial port; `mpremote devs` lists them") from error
+        raise NoBoardError(
+            f"no board at {port}: check the cable; `mpremote devs` lists the ports"
+        ) from error

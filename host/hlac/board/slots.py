@@ -1,0 +1,165 @@
+"""Changing a board's files so that, wherever power fails, it boots the old or the new whole."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from itertools import count
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from hlac.board.connection import BoardError, Connection
+from hlac.deploy.installation import (
+    LAUNCHER,
+    LAUNCHER_HEADING,
+    MAIN,
+    MANIFEST,
+    checksum,
+    launcher_source,
+    manifest,
+)
+from hlac.deploy.sources import device_source, script
+from hlac.progress import Progress
+from hlac_device.launcher import SLOTS
+from hlac_spec.errors import HlacError
+
+_USES_LAUNCHER = re.compile(rb"^[ \t]*(from|import)\b[^#\n]*\bhlac_board\b", re.MULTILINE)
+_SPARE_BLOCKS = 6  # for main.py, boot.py's extra line, and directories that grow
+_FULL = "delete some files (`mpremote ls`, `mpremote rm NAME`), and try again"
+
+
+class Held(NamedTuple):
+    checksum: str | None
+    size: int
+
+
+class Staged(NamedTuple):
+    slot: str
+    sent: int  # files that went over the cable
+    is_current: bool  # the board already runs exactly these files
+
+
+class Slots:
+    """The two slots on a board. `stage` fills the idle one, and only `commit` makes it count."""
+
+    def __init__(self, connection: Connection, keep_main: bool) -> None:
+        self._board = connection
+        self._attach()
+        self._generation, newest = max(connection.evaluate("[(generation(s), s) for s in SLOTS]"))
+        self._active = newest if self._generation else None
+        self._idle = next(slot for slot in SLOTS if slot != self._active)
+        self._main = self._read("main.py")
+        self.keeps_main = keep_main or bool(_USES_LAUNCHER.search(self._main))
+        self.runs_own_main = self.keeps_main and self._main != MAIN.encode()
+
+    def _attach(self) -> None:
+        self._board.reset()
+        self._board.execute(device_source("hlac_device/launcher") + script("storage"))
+
+    def _read(self, path: str) -> bytes:
+        size = self._board.evaluate(f"size_of({path!r})")
+        return self._board.read_file(path) if size else b""
+
+    def _contents(self, slot: str | None) -> dict[str, Held]:
+        listing = f"[(path, checksum(path), size_of(path)) for path in walk({slot!r})]"
+        entries = self._board.evaluate(listing) if slot else []
+        return {path.partition("/")[2]: Held(*held) for path, *held in entries}
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except BoardError as error:
+            if re.fullmatch(r"28|\[Errno 28\].*", error.detail):
+                raise HlacError(f"the board's file system is full: {_FULL}") from error
+            if error.kind == "OSError":
+                raise HlacError(
+                    f"the board cannot write to its file system ({error.detail}): "
+                    "if it shows as a drive, eject that, then reset the board and try again"
+                ) from error
+            raise
+
+    def _verify(self, path: str, data: bytes) -> None:
+        if self._board.evaluate(f"checksum({path!r})") != checksum(data):
+            raise HlacError(f"{path} was damaged as the board stored it: try again")
+
+    def _write(self, path: str, data: bytes) -> None:
+        self._board.write_file(path, data)
+        self._verify(path, data)
+
+    def _check_room(self, adding: list[int], freeing: list[int]) -> None:
+        _, block, _, _, free, *_ = self._board.evaluate("tuple(os.statvfs(HOME))")
+        added, freed = (sum(-(-size // block) for size in sizes) for sizes in (adding, freeing))
+        if (needed := added - freed + _SPARE_BLOCKS) > free:
+            raise HlacError(
+                f"the board's file system is too full, with {free * block // 1024} KB free "
+                f"where {-(-needed * block // 1024)} KB are needed: {_FULL}"
+            )
+
+    def _lacks_launcher(self) -> bool:
+        found, wanted = self._read(LAUNCHER), launcher_source()
+        if wanted.startswith(found):
+            return found != wanted
+        if not found.startswith(LAUNCHER_HEADING.encode()):
+            raise HlacError(f"the board has a {LAUNCHER} that hlac did not write: rename it")
+        return False
+
+    def stage(self, files: Mapping[str, bytes], progress: Progress) -> Staged:
+        wanted = {name: Held(checksum(data), len(data)) for name, data in files.items()}
+        active, idle = self._contents(self._active), self._contents(self._idle)
+        reusable = {name for name in files if active.get(name) == wanted[name]}
+        is_current = len(reusable) == len(files)
+        changed = [n for n in files if idle.get(n) != wanted[n] and not is_current]
+        stale = [n for n in idle if n == MANIFEST or (n.endswith(".mpy") and n not in files)]
+        folders = {str(f) for name in changed for f in PurePosixPath(self._idle, name).parents[:-1]}
+        lacks_launcher = self._lacks_launcher()
+
+        adding = [len(files[name]) for name in changed]
+        adding += [len(launcher_source())] * lacks_launcher
+        adding += [len(self._main)] * (not self.keeps_main)
+        if is_current:
+            stale = []
+        else:
+            adding += [len(manifest(files, 1)), *[1, 1] * len(folders) * (not idle)]
+        if adding:
+            self._check_room(adding, [idle[name].size for name in idle if name in changed + stale])
+
+        with self._writing():
+            for name in sorted(stale, key=lambda name: name != MANIFEST):
+                self._board.execute(f"os.remove({f'{self._idle}/{name}'!r})")
+            self._board.execute(f"make_folders({sorted(folders)})")
+            for name in progress(changed, "Copying"):
+                path = f"{self._idle}/{name}"
+                if name in reusable:
+                    self._board.execute(f"copy({f'{self._active}/{name}'!r}, {path!r})")
+                    self._verify(path, files[name])
+                else:
+                    self._write(path, files[name])
+            if lacks_launcher:
+                self._write(LAUNCHER, launcher_source())
+        slot = self._active if self._active and is_current else self._idle
+        return Staged(slot, len(set(changed) - reusable), is_current)
+
+    def _back_up_main(self) -> str:
+        for number in count(1):
+            name = f"main_before_hlac{f'_{number}' * (number > 1)}.py"
+            if (found := self._read(name)) in (b"", self._main):
+                break
+        if not found:
+            self._board.execute(f"copy('main.py', {name!r})")
+        self._verify(name, self._main)
+        return name
+
+    def commit(self, staged: Staged, files: Mapping[str, bytes]) -> str | None:
+        """Have the board start `staged` from now on. Returns where the owner's main.py went."""
+        self._attach()
+        backup = None
+        with self._writing():
+            if not staged.is_current:
+                self._write(f"{staged.slot}/{MANIFEST}", manifest(files, self._generation + 1))
+            if self.keeps_main:
+                self._board.execute(f"retire_mending({MAIN!r})")
+            else:
+                backup = self._back_up_main() if self._main else None
+                self._board.execute(f"replace_main({MAIN!r})")
+                self._verify("main.py", MAIN.encode())
+        return backup

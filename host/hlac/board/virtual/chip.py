@@ -1,0 +1,76 @@
+"""One run of MicroPython, from a reset to the next."""
+
+import json
+import os
+import re
+import signal
+import socket
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from hlac.engine.interpreter import find_micropython
+
+
+class Chip:
+    """`console` carries its standard input and output, and `wire` the requests of its firmware."""
+
+    def __init__(self, firmware: Path, heap_bytes: int, settings: dict[str, Any]) -> None:
+        self.console, far_console = socket.socketpair()
+        self.wire, far_wire = socket.socketpair()
+        self._requests = self.wire.makefile("rb", buffering=0)
+        # There is no HOME, in which MicroPython would keep a history.
+        environment = {
+            "HLAC_FRAMES": "/sensor",
+            "HLAC_BOARD": json.dumps(settings | {"wire": far_wire.fileno()}),
+        }
+        boot = f"__import__({firmware.stem!r}).boot(globals())"
+        with far_console, far_wire:
+            self._process = subprocess.Popen(
+                [find_micropython(), "-X", f"heapsize={heap_bytes}", "-i", "-c", boot],
+                stdin=far_console.fileno(),
+                stdout=far_console.fileno(),
+                stderr=subprocess.STDOUT,
+                pass_fds=[far_wire.fileno()],
+                cwd=firmware.parent,
+                env=environment,
+                start_new_session=True,
+            )
+        self.console.setblocking(False)
+
+    def request(self) -> bytes:
+        """The firmware's next request, a line; nothing if MicroPython has ended."""
+        try:
+            return self._requests.readline()
+        except ConnectionError:
+            return b""
+
+    def grant(self, request: bytes) -> None:
+        with suppress(ConnectionError):
+            self.wire.send(request)
+
+    def _catches_interrupts(self) -> bool:
+        status = Path(f"/proc/{self._process.pid}/status").read_text()
+        caught = re.findall(r"SigCgt:\s*(\w+)", status)[0]
+        return bool(int(caught, 16) >> signal.SIGINT - 1 & 1)
+
+    def interrupt(self) -> bool:
+        """Raise KeyboardInterrupt if a program is running and allows it, and say whether.
+
+        The unix port catches SIGINT exactly when a board would act on Ctrl-C. At any other time the
+        signal would kill it, so it is held still between the look and the signal.
+        """
+        pid = self._process.pid
+        os.kill(pid, signal.SIGSTOP)
+        os.waitid(os.P_PID, pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+        if is_running := self._catches_interrupts():
+            os.kill(pid, signal.SIGINT)
+        os.kill(pid, signal.SIGCONT)
+        return is_running
+
+    def power_off(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        for end in self._requests, self.wire, self.console:
+            end.close()

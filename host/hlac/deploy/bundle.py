@@ -1,0 +1,122 @@
+"""The runtime as .mpy files: just the modules that a kind of model and a kernel need."""
+
+import ast
+import subprocess
+import tempfile
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from importlib.resources import files
+from pathlib import Path
+
+import mpy_cross
+
+from hlac.deploy import viper
+from hlac.deploy.linking import joined
+from hlac.deploy.slimming import slim
+from hlac.engine.host import program_of
+from hlac_spec.errors import HlacError
+from hlac_spec.model import CONVEYOR, ModelFile
+
+_PACKAGES = "hlac_device", "hlac_spec"
+_READERS = {"counter": "hlac_device.scanner", "plate": "hlac_device.plate.reader"}
+_KERNELS = {"counter": "hlac_device.kernel", "plate": "hlac_device.plate.kernel"}
+_PARTS = {
+    _KERNELS["counter"]: "hlac_device.viper.",
+    _KERNELS["plate"]: "hlac_device.plate.viper.",
+    _READERS["plate"]: "hlac_device.plate.",
+}
+
+
+@lru_cache(maxsize=256)
+def compile_module(source: str, name: str, arch: str) -> bytes:
+    """The .mpy file for `source`, which tracebacks will call `name`."""
+    with tempfile.TemporaryDirectory() as folder:
+        text, compiled = Path(folder, "module.py"), Path(folder, "module.mpy")
+        text.write_text(slim(source), "utf-8")
+        options = f"-march={arch}", "-X", "no-source-lines", "-s", name, "-o", str(compiled)
+        process = mpy_cross.run(*options, str(text), stderr=subprocess.PIPE, text=True)
+        complaint = process.communicate()[1].strip()
+        if process.returncode:
+            raise HlacError(f"cannot compile {name} for {arch}: {complaint.rpartition(chr(10))[2]}")
+        return compiled.read_bytes()
+
+
+def _locate(module: str) -> tuple[str, str] | None:
+    """A device module's path on a board, less the suffix, and its source. Imports nothing."""
+    package, *inner = module.split(".")
+    if package in _PACKAGES:
+        for parts in [*inner, "__init__"], inner:
+            file = files(package).joinpath("/".join(parts) + ".py")
+            if file.is_file():
+                return "/".join([package, *parts]), file.read_text("utf-8")
+    return None
+
+
+@cache
+def _linked(module: str, source: str) -> str:
+    """The source, with the modules that only it uses joined to it."""
+    if module not in _PARTS:
+        return source
+
+    def read(part: str) -> str | None:
+        found = part.startswith(_PARTS[module]) and part not in _PARTS and _locate(part)
+        return found[1] if found else None
+
+    tree = joined(source, read)
+    if module == _KERNELS["counter"]:
+        viper.inline(tree)
+    return ast.unparse(tree)
+
+
+@lru_cache(maxsize=256)
+def _imports(source: str) -> list[str]:
+    """Every name that the source imports at run time and that may be a module."""
+    names: list[str] = []
+    for node in ast.walk(ast.parse(slim(source))):
+        if isinstance(node, ast.Import):
+            names += (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            names += (f"{node.module}.{alias.name}" for alias in node.names)
+    return names
+
+
+def runtime_sources(
+    model: bytes, arch: str, kernel: str, also: Iterable[str] = ()
+) -> dict[str, str]:
+    """The source of each module of `runtime_files`, by its path less the suffix."""
+    program = program_of(model)
+    pending = [_READERS[program], _KERNELS[program], *also]
+    if program == "counter" and ModelFile(model).flags & CONVEYOR:
+        pending.append("hlac_device.conveyor")
+    # What imports the other kind's reader or the conveyor does so only for such a model.
+    passed = {"", *_READERS.values(), "hlac_device.conveyor"} - set(pending)
+    sources: dict[str, str] = {}
+    while pending:
+        module = pending.pop()
+        if module in passed:
+            continue
+        passed.add(module)
+        pending.append(module.rpartition(".")[0])
+        if module == _KERNELS[program] and kernel != "viper":
+            from hlac.deploy.machine_code import wrapper_source
+
+            sources[module.replace(".", "/")] = wrapper_source(program, kernel, arch)
+        elif found := _locate(module):
+            path, source = found
+            sources[path] = _linked(module, source)
+            pending.extend(_imports(sources[path]))
+    return dict(sorted(sources.items()))
+
+
+def runtime_files(
+    model: bytes, arch: str, kernel: str, also: Iterable[str] = ()
+) -> dict[str, bytes]:
+    """Relative path -> contents, for a board on which `hlac_device.load(model, ...)` is to work.
+
+    `arch` is an `mpy-cross -march` name, and `kernel` is "viper" or a core. The device modules
+    named in `also` are added with all that they import.
+    """
+    return {
+        f"{path}.mpy": compile_module(source, path.rpartition("/")[2], arch)
+        for path, source in runtime_sources(model, arch, kernel, also).items()
+    }

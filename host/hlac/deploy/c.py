@@ -1,0 +1,103 @@
+"""A model as a C library: the kernel's sources, the model's bytes and its planned state."""
+
+import re
+import textwrap
+from collections.abc import Iterable, Iterator
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+
+from hlac.engine.host import program_of
+from hlac_device.plan import Plan
+from hlac_spec import formats, limits
+from hlac_spec.errors import HlacError
+from hlac_spec.model import CONVEYOR, MEASURE, ModelFile
+from hlac_spec.planes import follows_frame
+
+_NOTICE = "/* Written by `hlac export`. Export again to change it. */\n"
+
+
+def c_string(text: str) -> str:
+    """A literal that holds `text` in UTF-8. Octal escapes defuse quotes, trigraphs and the rest."""
+    escaped = re.sub(rb"[^A-Za-z0-9 _.-]", lambda found: b"\\%03o" % found[0][0], text.encode())
+    return f'"{escaped.decode()}"'
+
+
+def _array(declaration: str, values: Iterable[int]) -> str:
+    lines = textwrap.wrap(", ".join(map(str, values)), 96, break_on_hyphens=False)
+    return f"const {declaration} = {{\n" + "".join(f"    {line}\n" for line in lines) + "};\n"
+
+
+def _row_bytes(fmt: int) -> str:
+    """`formats.row_bytes` as a C expression. Pixels come in groups, of eight at most."""
+    size = formats.row_bytes(fmt, 1)
+    pixels = max(count for count in range(1, 9) if formats.row_bytes(fmt, count) == size)
+    return f"(((width) + {pixels - 1}) / {pixels} * {size})"
+
+
+def _header(model: ModelFile, plan: Plan, fmt: int, width: int) -> str:
+    left, top, columns, rows = model.roi or (0, 0, 1, 0)
+    definitions = {
+        "MODEL_FORMAT": c_string(formats.NAMES[fmt]),
+        "ROW_BYTES(width)": _row_bytes(fmt),
+        "MODEL_MIN_WIDTH": left + columns,
+        "MODEL_MAX_WIDTH": width,
+        "MODEL_HEIGHT": f"{model.height} /* of the training frames, or 0 if they differed */",
+        "MAX_PIXELS": f"{limits.MAX_PIXELS} /* in one frame */",
+        "MODEL_REGION_LEFT": left,
+        "MODEL_REGION_TOP": top,
+        "MODEL_REGION_HEIGHT": f"{rows} /* 0 for the whole frame */",
+        "MODEL_NAMES": len(model.names),
+        "MODEL_OUTPUTS": model.output_count,
+        "MODEL_CLASSES": model.class_count,
+        "MODEL_MEASURES": int(model.task == MEASURE),
+        "MODEL_CONVEYOR": int(bool(model.flags & CONVEYOR)),
+        "MODEL_TWO_PASS": int(bool(model.meters)),
+        "MODEL_FOLLOWS_FRAME": int(any(follows_frame(plane.level) for plane in model.planes)),
+        "MODEL_PLAN_WORDS": len(plan.words),
+        "MODEL_STATE_WORDS": plan.size // 4,
+    }
+    body = "".join(f"#define HLAC_{name} {value}\n" for name, value in definitions.items())
+    return f"{_NOTICE}#ifndef HLAC_MODEL_H\n#define HLAC_MODEL_H\n\n{body}\n#endif\n"
+
+
+def _source(model: ModelFile, plan: Plan) -> str:
+    names = "".join(f"    {c_string(name)},\n" for name in model.names)
+    return "\n".join(
+        [
+            f'{_NOTICE}#include "hlac_private.h"\n',
+            f"const char *const hlac_names[HLAC_MODEL_NAMES] = {{\n{names}}};\n",
+            _array("int8_t hlac_model_shifts[HLAC_MODEL_OUTPUTS]", model.shifts),
+            _array("int32_t hlac_model_plan[HLAC_MODEL_PLAN_WORDS]", plan.words),
+            _array("uint8_t hlac_model_file[]", model.data),
+        ]
+    )
+
+
+def _tree(folder: Traversable, prefix: str = "") -> Iterator[tuple[str, bytes]]:
+    for entry in folder.iterdir():
+        if entry.is_dir():
+            yield from _tree(entry, f"{prefix}{entry.name}/")
+        else:
+            yield prefix + entry.name, entry.read_bytes()
+
+
+def c_files(data: bytes, fmt: int | None = None, width: int | None = None) -> dict[str, bytes]:
+    """The library's files by relative path, for frames in `fmt` and up to `width` pixels wide.
+
+    Both default to the model's own. A smaller `width` needs less RAM.
+    """
+    if program_of(data) == "plate":
+        raise HlacError("the plate reader has no C export; use --board to run it on MicroPython")
+    model = ModelFile(data)
+    fmt = model.format if fmt is None else fmt
+    width = model.max_width if width is None else width
+    model.check_frame(width, 0, fmt)
+    plan = Plan(model.planes, model.meters, fmt, model.roi[2] if model.roi else width, model)
+    kernel = files("hlac_kernel")
+    sources = [entry for entry in kernel.iterdir() if entry.name.endswith((".c", ".h"))]
+    return {
+        **dict(_tree(kernel / "export")),
+        **{f"src/{entry.name}": entry.read_bytes() for entry in sources},
+        "src/hlac_model.h": _header(model, plan, fmt, width).encode(),
+        "src/hlac_model.c": _source(model, plan).encode(),
+    }

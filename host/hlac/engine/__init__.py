@@ -1,0 +1,1 @@
+"""Running the kernels from this computer: natively, on emulated cores, and in MicroPython."""

@@ -1,0 +1,131 @@
+"""The shipped machine code, on processor cores emulated by Unicorn."""
+
+from __future__ import annotations
+
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from importlib.resources import files
+from typing import TYPE_CHECKING, Any
+
+import unicorn
+from unicorn import arm_const as arm
+from unicorn import riscv_const as riscv
+
+from hlac.engine.host import HostTarget
+
+if TYPE_CHECKING:
+    from hlac.frames import Frame
+    from hlac_device.layout import Buffer, Kernel
+
+CODE, STACK, STATE, DATA = 0x1_0000, 0x1000_0000, 0x2000_0000, 0x4000_0000
+_CODE_BYTES, _STACK_BYTES, _PAGE = 0x1_0000, 0x1000, 0x1000
+_RETURN = CODE + _CODE_BYTES - 4
+# UC_MODE_MCLASS would select a Cortex-M33 whatever the model.
+_ARM = unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB
+_MACHINES = {
+    "cortex-m0": (*_ARM, arm.UC_CPU_ARM_CORTEX_M0),
+    "cortex-m4": (*_ARM, arm.UC_CPU_ARM_CORTEX_M4),
+    "rv32": (unicorn.UC_ARCH_RISCV, unicorn.UC_MODE_RISCV32, riscv.UC_CPU_RISCV32_SIFIVE_E31),
+}
+# Four arguments, the stack pointer and the return address.
+_ARM_REGISTERS = [getattr(arm, f"UC_ARM_REG_{r}") for r in ("R0", "R1", "R2", "R3", "SP", "LR")]
+_RV_REGISTERS = [getattr(riscv, f"UC_RISCV_REG_{r}") for r in ("A0", "A1", "A2", "A3", "SP", "RA")]
+_WORKER = ThreadPoolExecutor(1)
+
+
+def machine_code(core: str, program: str = "counter") -> bytes:
+    """Position-independent code with its entry at byte 0, to be placed at a multiple of 4."""
+    return (files("hlac") / "machine_code" / f"{program}-{core}.bin").read_bytes()
+
+
+class Core:
+    """A kernel, `run(state, operation, data, rows)`, that executes on an emulated core.
+
+    The state is copied to `STATE` and the data to `DATA`, which is read-only.
+    """
+
+    def __init__(self, core: str, program: str = "counter", code: bytes | None = None) -> None:
+        architecture, mode, model = _MACHINES[core]
+        self.code = code or machine_code(core, program)
+        self.machine: Any = unicorn.Uc(architecture, mode)
+        self.machine.ctl_set_cpu_model(model)
+        self.machine.mem_map(CODE, _CODE_BYTES, unicorn.UC_PROT_READ | unicorn.UC_PROT_EXEC)
+        self.machine.mem_write(CODE, self.code)
+        self.machine.mem_map(STACK, _STACK_BYTES, unicorn.UC_PROT_READ | unicorn.UC_PROT_WRITE)
+        self._thumb = architecture == unicorn.UC_ARCH_ARM
+        self._mapped = {STATE: 0, DATA: 0}
+        #: How often each (address, bytes) block of straight code has run since `start_counting`.
+        self.blocks: Counter[tuple[int, int]] = Counter()
+        self._hook = None
+
+    def __call__(self, state: Buffer, operation: int, data: Buffer, rows: int) -> int:
+        words = memoryview(state).cast("B")
+        self._place(STATE, words, unicorn.UC_PROT_READ | unicorn.UC_PROT_WRITE)
+        self._place(DATA, memoryview(data), unicorn.UC_PROT_READ)
+        registers = _ARM_REGISTERS if self._thumb else _RV_REGISTERS
+        values = STATE, operation, DATA, rows, STACK + _STACK_BYTES, _RETURN | self._thumb
+        for register, value in zip(registers, values, strict=True):
+            self.machine.reg_write(register, value & 0xFFFFFFFF)
+        if self._hook is None:
+            self.machine.emu_start(CODE | self._thumb, _RETURN)
+        else:  # Python would drop a Ctrl-C that reached the main thread inside the hook
+            _WORKER.submit(self.machine.emu_start, CODE | self._thumb, _RETURN).result()
+        words[:] = self.machine.mem_read(STATE, len(words))
+        return int((self.machine.reg_read(registers[0]) ^ 1 << 31) - (1 << 31))
+
+    def start_counting(self) -> None:
+        """Count instructions from zero. Counting slows the emulator about tenfold."""
+        self.blocks.clear()
+        if self._hook is None:
+            self._hook = self.machine.hook_add(unicorn.UC_HOOK_BLOCK, self._enter_block)
+            self.machine.ctl_flush_tb()
+
+    def instructions(self) -> int:
+        """Every instruction since `start_counting`, with those that an IT block skipped."""
+        return sum(runs * self.block_length(*block) for block, runs in self.blocks.items())
+
+    def block_length(self, address: int, size: int) -> int:
+        at, count = address - CODE, 0
+        while at < address - CODE + size:
+            wide = self.code[at + 1] >= 0xE8 if self._thumb else self.code[at] & 3 == 3
+            at, count = at + 2 + 2 * wide, count + 1
+        return count
+
+    def _enter_block(self, _machine: object, address: int, size: int, _data: object) -> None:
+        self.blocks[address, size] += 1
+
+    def _place(self, address: int, contents: memoryview, access: int) -> None:
+        size = (contents.nbytes // _PAGE + 1) * _PAGE
+        if size > self._mapped[address]:
+            if self._mapped[address]:
+                self.machine.mem_unmap(address, self._mapped[address])
+            self.machine.mem_map(address, size, access)
+            self._mapped[address] = size
+        self.machine.mem_write(address, contents.tobytes())
+
+
+class CoreTarget(HostTarget):
+    """The runtime's Python runs on this computer, so `instructions` counts the kernel's alone."""
+
+    def __init__(self, core: str) -> None:
+        super().__init__()
+        self._name = core
+        self._cores: dict[str, Core] = {}
+        self._counting = False
+
+    def kernel(self, program: str) -> Kernel:
+        if program not in self._cores:
+            self._cores[program] = Core(self._name, program)
+        return self._cores[program]
+
+    def starting_frame(self) -> None:
+        if self._counting:
+            for core in self._cores.values():
+                core.start_counting()
+
+    def run(self, model: bytes, frame: Frame, count_instructions: bool = False) -> dict[str, Any]:
+        self._counting = count_instructions
+        report = super().run(model, frame)
+        if count_instructions:
+            report["instructions"] = sum(core.instructions() for core in self._cores.values())
+        return report

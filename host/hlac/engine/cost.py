@@ -1,0 +1,94 @@
+"""What a model costs: memory exactly, instructions by estimate or on an emulated core."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from hlac_device import stages
+from hlac_device.plan import Plan
+from hlac_spec import formats
+from hlac_spec.planes import Meter, Plane
+
+if TYPE_CHECKING:
+    from hlac.frames import Frame
+
+#: Cortex-M4 instructions an input pixel that a model may spend, unless its user says otherwise.
+DEFAULT_BUDGET = 16.0
+
+# Cortex-M4 instructions for each (row, pixel) that a stage gives out.
+_STAGE = {
+    stages.HALVE: (150, 7.2),
+    stages.CONTRAST: (230, 14.0),
+    stages.THRESHOLD: (75, 0.93),
+    stages.DILATE: (95, 0.63),
+    stages.ERODE: (85, 0.63),
+    stages.COUNT: (45, 0.16),
+}
+_RATIO_PIXEL = 3.0  # more, for relative contrast
+_AWKWARD_ROW = 90  # more, to binarise a dark plane or a ragged row
+_MIXED_PIXEL = {formats.RGB888: 11.5, formats.RGB565_LE: 20.0, formats.RGB565_BE: 20.0}
+_EDGE, _FOREGROUND_PIXEL, _DENSE_WORD, _FOLD = 36.0, 2.0, 320.0, 4800
+
+
+def state_bytes(planes: Sequence[Plane], meters: Sequence[Meter], fmt: int, width: int) -> int:
+    """The kernel's state for frames of this width, without the 8 bytes that each output adds."""
+    return Plan(planes, meters, fmt, width).size
+
+
+def _sampling(fmt: int, sampler: Sequence[int], step: int) -> tuple[float, float]:
+    if sampler[4] < 0 or fmt == formats.MONO:
+        return 110, _MIXED_PIXEL.get(fmt, 27.0)
+    if fmt == formats.GREY and step == 1:
+        return 60, 0.0
+    return 110, 2.5 if fmt == formats.RGB888 and step == 1 else 3.5
+
+
+def _stage_cost(key: Sequence[Any], fmt: int, width: int) -> float:
+    kind, shift = key[:2]
+    row, pixel = _STAGE.get(kind) or _sampling(fmt, key[2], 1 << shift)
+    if kind == stages.CONTRAST:
+        pixel += _RATIO_PIXEL * key[3]
+    if kind == stages.THRESHOLD and (key[2] or width >> shift & 7):
+        row += _AWKWARD_ROW
+    return float(row + pixel * (width >> shift))
+
+
+def counting_cost(plane: Plane, counts: Sequence[float], width: int, height: int) -> float:
+    """The instructions a frame that depend on a plane's contents, from its 25 counts."""
+    words: int = (width // plane.shrink + 31) // 32 * (height // plane.shrink)
+    edges = 2 * counts[0] - counts[1] - counts[3]
+    if plane.displacement > 1:
+        return _DENSE_WORD * min(words, counts[0] / 32 + edges / (2 * plane.displacement))
+    return float(_FOLD + min(_DENSE_WORD * words, _EDGE * edges + _FOREGROUND_PIXEL * counts[0]))
+
+
+def estimate(
+    planes: Sequence[Plane],
+    meters: Sequence[Meter],
+    fmt: int,
+    width: int,
+    height: int,
+    counts: Iterable[Sequence[float]],
+) -> float:
+    """Cortex-M4 instructions an input pixel, given each plane's mean counts on frames this size.
+
+    Shared stages are charged once. `measure` gives the exact figure.
+    """
+    total = sum(counting_cost(p, x, width, height) for p, x in zip(planes, counts, strict=True))
+    for stage in stages.tree(planes, fmt):
+        total += (height >> stage.key[1]) * _stage_cost(stage.key, fmt, width)
+    for meter in meters:
+        row, pixel = _sampling(fmt, stages.sampler(fmt, meter.channel), 2)
+        pixel += 8.5 if meter.depth else 2.5
+        total += height / meter.step * (row + pixel * width / meter.step) + 4000 * meter.depth
+    return total / (width * height)
+
+
+def measure(model: bytes, frames: Iterable[Frame], core: str = "cortex-m4") -> float:
+    """The kernel's mean instructions an input pixel on an emulated core; a few million a second."""
+    from hlac.engine.cores import CoreTarget
+
+    target = CoreTarget(core)
+    costs = [target.run(model, f, True)["instructions"] / (f.width * f.height) for f in frames]
+    return float(sum(costs) / len(costs))

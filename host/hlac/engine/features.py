@@ -1,0 +1,118 @@
+"""Mask counts from the C kernel, with no model around them."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from hlac import native
+from hlac.frames import Frame, as_image
+from hlac_device import layout, stages
+from hlac_device.plan import Plan
+from hlac_spec import formats
+from hlac_spec.errors import HlacError
+from hlac_spec.planes import STATS_PER_METER, Meter, Plane, plain_plane
+
+_run = native.kernel()
+_TILES = stages.COUNT + 1
+
+
+def checked_threshold(threshold: int) -> int:
+    if threshold not in range(257):
+        raise HlacError(f"the threshold is a whole number from 0 to 256, not {threshold!r}")
+    return int(threshold)
+
+
+@lru_cache(maxsize=256)
+def _plain_state(shape: tuple[int, ...], threshold: int) -> tuple[array[int], int]:
+    fmt = formats.RGB888 if len(shape) > 1 else formats.GREY
+    plan = Plan([plain_plane(checked_threshold(threshold))], (), fmt, shape[0])
+    return plan.state(), plan.counts >> 2
+
+
+def features(image: ArrayLike, threshold: int = 128) -> NDArray[np.int64]:
+    """The 25 HLAC counts of a grey or RGB image, in the order of `hlac_spec.masks.MASKS`.
+
+    A pixel is foreground when its luma is at or above `threshold`. Everything outside the image is
+    background, so the counts are shift-invariant and additive right up to the edge.
+    """
+    pixels = np.ascontiguousarray(as_image(image))
+    template, first = _plain_state(pixels.shape[1:], threshold)
+    state = template[:]  # a copy a call keeps threads apart
+    _run(state, layout.FRAME, pixels, len(pixels))
+    return np.frombuffer(state, np.int32, 25, 4 * first).astype(np.int64)
+
+
+class _TilePlan(Plan):
+    """Counts each plane in square tiles. Their counts follow one another from `tiles` on."""
+
+    def __init__(self, counter: FeatureExtractor, frame: Frame, size: int) -> None:
+        self.grid = -(-frame.height // size), -(-frame.width // size)
+        self._size, self._planes, self.tiles = size, len(counter.planes), 0
+        super().__init__(counter.planes, counter.meters, frame.format, frame.width)
+        for kind in range(layout.HEADER_WORDS, self.nodes_end >> 2, layout.NODE_WORDS):
+            if self.words[kind] == stages.COUNT:
+                self.words[kind] = _TILES
+
+    def _node(self, stage: stages.Stage, table: int) -> list[int]:
+        if stage.key[0] != stages.COUNT:
+            return super()._node(stage, table)
+        _, shift, displacement, plane = stage.key
+        plane_bytes = 100 * self.grid[0] * self.grid[1]
+        self.tiles = self.tiles or self.reserve(self._planes * plane_bytes)
+        side = stages.log2(self._size) - shift
+        return [0, 0, 0, 0, 0, displacement, self.tiles + plane * plane_bytes, side, self.grid[1]]
+
+
+class FeatureExtractor:
+    """Counts any number of planes at once, sharing their common stages. Safe across threads.
+
+    Planes and meters must lie within `hlac_spec.limits`, apart from how many there are.
+    """
+
+    def __init__(self, planes: Sequence[Plane], meters: Sequence[Meter] = ()) -> None:
+        self.planes, self.meters = tuple(planes), tuple(meters)
+        self._plans: dict[int, Plan] = {}
+        self._tile_plans: dict[tuple[int, ...], _TilePlan] = {}
+
+    def counts(self, frame: Frame) -> NDArray[np.int32]:
+        """The counts, shaped (planes, 25)."""
+        return self.counts_and_stats(frame)[0]
+
+    def stats(self, frame: Frame) -> NDArray[np.int32]:
+        """The meters' statistics, in the order that levels and guards index them."""
+        return self.counts_and_stats(frame)[1]
+
+    def counts_and_stats(self, frame: Frame) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        plan = self._plans.get(frame.format)
+        if plan is None or plan.width < frame.width:
+            plan = Plan(self.planes, self.meters, frame.format, frame.width)
+            self._plans[frame.format] = plan
+        state = _scan(plan, frame)
+        counts = state[plan.counts >> 2 :][: 25 * len(self.planes)]
+        stats = state[state[layout.STATS] >> 2 :][: STATS_PER_METER * len(self.meters)]
+        return counts.reshape(-1, 25).copy(), stats.copy()
+
+    def tiles(self, frame: Frame, size: int) -> NDArray[np.int32]:
+        """The counts of masks centred in each tile of `size` (8, 16 or 32) frame pixels a side.
+
+        Shaped (planes, rows, columns, 25); summing over the tiles gives `counts`.
+        """
+        key = frame.format, frame.width, frame.height, size
+        if key not in self._tile_plans:
+            self._tile_plans[key] = _TilePlan(self, frame, size)
+        plan = self._tile_plans[key]
+        shape = len(self.planes), *plan.grid, 25
+        return _scan(plan, frame)[plan.tiles >> 2 :][: np.prod(shape)].reshape(shape)
+
+
+def _scan(plan: Plan, frame: Frame) -> NDArray[np.int32]:
+    state = np.empty(plan.size >> 2, np.int32)  # the kernel zeroes what lies past the plan's words
+    state[: len(plan.words)] = plan.words
+    state[layout.WIDTH], state[layout.STRIDE] = frame.width, frame.stride
+    _run(state, layout.FRAME, frame.rows, frame.height)
+    return state

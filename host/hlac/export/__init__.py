@@ -1,1 +1,0 @@
-"""A model and its runtime, in the forms that boards and C projects take."""

@@ -1,0 +1,163 @@
+"""What holds for every board with a camera of its own."""
+
+import json
+
+import pytest
+
+from hlac.atomic import write_folder
+from hlac.deploy.boards import get_board
+from hlac.deploy.installation import installation_files
+from hlac.targets.spec import SpecTarget
+from hlac_spec import model
+from hlac_spec.design import Design, Output, encode
+from hlac_spec.planes import LUMA, MEAN, NO_STAT, Channel, Level, Meter, plain_plane
+from support.adapters import ROOT, micropython, run_adapter, stage
+
+BOARDS = ["openmv", "esp32s3", "pico"]
+OFFERS = [
+    (name, fmt, size)
+    for name in [*BOARDS, "openmv-wide"]
+    for fmt in get_board(name).formats
+    for size in get_board(name).sizes
+]
+
+
+@pytest.mark.parametrize(("board", "fmt", "size"), OFFERS, ids=str)
+def test_the_adapter_gives_all_that_its_manifest_offers(tmp_path, board, fmt, size):
+    _, crc = stage(tmp_path, fmt, *size)
+    script = f"""
+        camera = open_camera({{"format": {fmt!r}, "size": {size}}})
+        say(camera.settings, checksum(camera), checksum(camera, "picture", row_us=5000))
+        camera.close()
+    """
+    settings, *checksums = run_adapter(tmp_path, board, script, ["ae3"] * ("wide" in board))
+    assert (settings["format"], settings["size"]) == (fmt, size)
+    assert checksums == [crc, crc]
+
+
+@pytest.mark.parametrize("board", BOARDS)
+def test_the_defaults_are_the_manifests_first(tmp_path, board):
+    (settings,) = run_adapter(tmp_path, board, "say(open_camera(None).settings)")
+    manifest = get_board(board)
+    assert (settings["format"], settings["size"]) == (manifest.formats[0], manifest.sizes[0])
+
+
+@pytest.mark.parametrize("board", BOARDS)
+def test_results_equal_the_oracles(tmp_path, board):
+    """The last format is the colour one, in which a wrong byte order would show."""
+    fmt, size = get_board(board).formats[-1], min(get_board(board).sizes)
+    frame, _ = stage(tmp_path, fmt, *size)
+    channel = LUMA if fmt == "grey" else Channel(256, 0, 0, 0)
+    plane = plain_plane()._replace(channel=channel, level=Level(9, ((MEAN, 256),), NO_STAT, 0))
+    outputs, meters = [Output([list(range(25))], [0], 8)], [Meter(channel, 2, 4, 0)]
+    data = encode(Design(model.COUNT, ["n"], [plane], outputs, 640, 0, frame.format, meters=meters))
+    (tmp_path / "model.hlac").write_bytes(data)
+    script = f"""
+        camera = open_camera({{"format": {fmt!r}, "size": {size}}})
+        reader = reader_for(camera)
+        say(camera.read(reader) is None, camera.read(reader).report(True))
+    """
+    first_is_blind, report = run_adapter(tmp_path, board, script)
+    assert first_is_blind == get_board(board).streams
+    assert report == SpecTarget().run(data, frame)
+
+
+@pytest.mark.parametrize("board", BOARDS)
+def test_a_compiled_installation_counts_with_the_captured_settings(tmp_path, board):
+    manifest = get_board(board)
+    (captured,) = run_adapter(tmp_path, board, "say(open_camera(None).settings)")
+    frame, _ = stage(tmp_path, "grey", *manifest.sizes[0])
+    outputs, notes = [Output([list(range(25))], [0], 8)], {"camera": captured | {"family": board}}
+    data = encode(Design(model.COUNT, ["n"], [plain_plane()], outputs, frame.width, notes=notes))
+    write_folder(tmp_path, installation_files(data, manifest, "x64", "viper"))
+    script = """if 1:
+        import json, world, hlac_board
+        world.light = 0.5
+        raw = next(hlac_board.results()).raw
+        from hlac_device.app import _started
+        print(json.dumps([raw, _started[0].camera.settings["locked"]]))
+    """
+    printed = micropython(tmp_path, script, MICROPYPATH=f".:{ROOT}/tests/adapters/doubles")
+    assert json.loads(printed) == [SpecTarget().run(data, frame)["raw"], captured["locked"]]
+
+
+@pytest.mark.parametrize(
+    ("board", "fault", "settings", "advice"),
+    [
+        ("openmv", "absent", None, "no camera module: unplug the board and reseat"),
+        ("openmv", "ae3", {"size": [160, 120]}, "cannot give 160x120 grey; try another size"),
+        ("openmv", "monochrome", {"format": "rgb565le"}, "cannot give 320x240 rgb565le"),
+        ("openmv", "", {"size": [99, 9]}, "no size 99x9, only 320x240, 160x120, 640x480"),
+        ("esp32s3", "absent", None, "no camera module: unplug the board and reseat"),
+        ("esp32s3", "generic image", None, "does not know the camera's pins: install"),
+        ("esp32s3", "old", None, "too old: install"),
+        ("esp32s3", "short", None, "gives no frames: reseat"),
+        ("pico", "absent", None, "no camera module: connect an HM01B0"),
+        ("pico", "other sensor", None, "is not an HM01B0"),
+        ("pico", "no vsync", None, "check VSYNC, HREF, PCLK and D0"),
+        ("pico", "", {"format": "rgb565le"}, "no format rgb565le, only grey"),
+    ],
+)
+def test_a_camera_that_cannot_open_says_what_to_do(tmp_path, board, fault, settings, advice):
+    (message,) = run_adapter(tmp_path, board, f"say(attempt(open_camera, {settings}))", [fault])
+    assert message.startswith("CameraError: ")
+    assert advice in message
+
+
+@pytest.mark.parametrize(("board", "advice"), [("openmv", "4.8"), ("esp32s3", "0.6 or later")])
+def test_firmware_without_the_driver(tmp_path, board, advice):
+    script = "sys.path[:] = []\nsay(attempt(open_camera, None))"
+    assert advice in run_adapter(tmp_path, board, script)[0]
+
+
+@pytest.mark.parametrize("board", ["openmv", "esp32s3"])
+def test_a_lost_frame_is_reported_and_the_next_is_good(tmp_path, board):
+    _, crc = stage(tmp_path, "grey", 320, 240)
+    script = """
+        camera = open_camera(None)
+        world.lost_frames = 1
+        say(attempt(checksum, camera), checksum(camera))
+    """
+    lost, after = run_adapter(tmp_path, board, script)
+    assert lost.startswith("CaptureError: the camera gave no frame")
+    assert after == crc
+
+
+@pytest.mark.parametrize("fault", ["", "ae3"])
+def test_openmv_comes_back_to_its_settings_in_other_light(tmp_path, fault):
+    script = """
+        import csi
+        settings = None
+        for world.light in 0.5, 2:
+            camera = open_camera(settings)
+            settings = json.loads(json.dumps(camera.settings))
+            world.light = 3
+            checksum(camera)
+            sensor = csi.sensor
+            say([sensor.exposure, sensor.gain, sensor.balance, len(sensor.automatic)])
+        say(camera.height)
+    """
+    first, second, height = run_adapter(tmp_path, "openmv", script, [fault])
+    assert first == second == [16000, 12, [0, 0, 0] if fault else [0.5, 0, 2.5], 0]
+    assert height == (200 if fault else 240)
+
+
+@pytest.mark.parametrize("fmt", ["grey", "rgb565be"])
+@pytest.mark.parametrize(("light", "fault"), [(1, ""), (0.04, ""), (1, "ov5640")])
+def test_esp32_finds_the_exposure_that_its_driver_hides(tmp_path, fmt, light, fault):
+    script = f"""
+        import camera as module
+        world.light = {light}
+        settings = json.dumps(open_camera({{"format": {fmt!r}, "size": [160, 120]}}).settings)
+        say(module.driver.level())
+        world.light /= 2
+        open_camera(json.loads(settings)).close()
+        say(module.driver.level(), module.driver.wb_mode, module.driver.running)
+    """
+    level, in_half_the_light, white_balance, running = run_adapter(
+        tmp_path, "esp32s3", script, [fault]
+    )
+    assert level == pytest.approx(150, abs=3)
+    assert in_half_the_light == level // 2
+    assert white_balance != 0
+    assert not running

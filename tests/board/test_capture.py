@@ -1,0 +1,224 @@
+import json
+import os
+import select
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image
+from scipy import ndimage
+
+from hlac.board.capture import album
+from hlac.board.capture.album import Album
+from hlac.board.capture.preview import faults, half_blocks, sharpness
+from hlac.data import load_dataset
+from hlac_spec.errors import HlacError
+from support.small_models import squares
+from support.virtual_boards import own_files, plugged_in, put_files, refusal, save_images, succeed
+
+CAMERA = {"family": "virtual", "format": "grey", "size": [64, 48], "locked": {}}
+# Each opening that is given no exposure settles on another, and the pictures show which.
+DRIFTING = """
+import os
+WIDTH, HEIGHT = 8, 4
+def lock(locked):
+    global level
+    locked = locked or {"level": 50 + 10 * len(os.listdir())}
+    level = locked["level"]
+    return locked
+def rows():
+    print("a driver's message")
+    yield bytes([level]) * 32
+"""
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return tmp_path / "dataset"
+
+
+def targets(folder):
+    """In the order of capture."""
+    dataset = load_dataset(folder)
+    return dataset.targets[np.argsort([int(path.stem) for path in dataset.paths])].tolist()
+
+
+def add(folder, text, count=9):
+    pictures = Album(folder, None)
+    return pictures.add(squares(count), *pictures.understand(text), CAMERA)
+
+
+def test_pictures_are_the_cameras_and_a_second_run_adds_to_them(port, folder):
+    succeed("capture", folder, answers="1\n\n3\n")
+    succeed("capture", folder, answers="\r\n2\r\n")
+    dataset = load_dataset(folder)
+    assert (dataset.task, list(dataset.names)) == ("count", ["count"])
+    assert targets(folder) == [[1], [3], [2]]
+    counts = dataset.targets[:, 0].astype(int)
+    assert all(np.array_equal(i, squares(n)) for i, n in zip(dataset.images, counts, strict=True))
+    assert own_files(port) == {}
+
+
+@pytest.mark.parametrize(
+    ("options", "answers", "task", "names", "labels"),
+    [
+        ("--count nuts --count bolts", "1 2\n3,4", "count", ["bolts", "nuts"], [[2, 1], [4, 3]]),
+        ("--measure grams", "1.125\n2,5", "measure", ["grams"], [[1.125], [2.5]]),
+        (
+            "",
+            'M3, "short"\nnut\nm3, "Short"\nNut',
+            "classify",
+            ['M3, "short"', "nut"],
+            [0, 1, 0, 1],
+        ),
+        ("--classes", "1\n2\n1\n2", "classify", ["1", "2"], [0, 1, 0, 1]),
+    ],
+)
+def test_kinds_of_label(port, folder, options, answers, task, names, labels):
+    succeed("capture", folder, *options.split(), answers=answers)
+    dataset = load_dataset(folder)
+    assert (dataset.task, list(dataset.names), targets(folder)) == (task, names, labels)
+
+
+def test_later_captures_reuse_the_exposure(port, folder):
+    put_files(port, {"row_source.py": DRIFTING})
+    assert "Warning, flat" in succeed("capture", folder, answers="0").stderr
+    put_files(port, {"the light changes": ""})
+    succeed("capture", folder, answers="0")
+    succeed("capture", folder.with_name("other"), answers="0")
+    levels = [Image.open(path).getpixel((0, 0)) for path in sorted(folder.glob("images/*"))]
+    assert levels == [json.loads((folder / "camera.json").read_text())["locked"]["level"]] * 2
+    assert Image.open(folder.with_name("other") / "images/0001.png").getpixel((0, 0)) != levels[0]
+
+
+def test_colour_and_a_preview_file(tmp_path, folder):
+    picture = np.dstack([squares(5), squares(0), squares(2)])
+    with plugged_in(save_images(tmp_path / "colour", [picture])):
+        succeed("capture", folder, "--colour", "--preview", tmp_path / "view.png", answers="5")
+    saved = np.asarray(Image.open(folder / "images/0001.png"))
+    assert np.array_equal(saved >> 3, picture >> 3)
+    assert np.array_equal(saved, Image.open(tmp_path / "view.png"))
+
+
+@pytest.mark.parametrize("answer", ["many", "-1", "2.5", "1 2", "1e30", "nan"])
+def test_a_bad_answer_stops_a_pipe_and_loses_nothing(port, folder, answer):
+    assert "line 2 of the answers" in refusal("capture", folder, answers=f"1\n{answer}\n3\n")
+    assert (folder / "labels.csv").read_text() == "file,count\nimages/0001.png,1\n"
+
+
+def test_another_camera_or_question_is_refused(port, folder):
+    add(folder, "9")
+    assert "captured with 64x48 grey" in refusal("capture", folder, "--colour", answers="1")
+    assert "captured with 64x48 grey" in refusal("capture", folder, "--size", "32x24", answers="1")
+    assert "another kind of board" in refusal("capture", folder, "--board", "openmv", answers="1")
+    assert "count, not nuts" in refusal("capture", folder, "--count", "nuts", answers="1")
+
+
+@pytest.mark.parametrize("name", ["Label", "split", "file", "=1"])
+def test_a_count_cannot_have_a_name_that_training_would_misread(folder, name):
+    assert name in refusal("capture", folder, "--count", name)
+
+
+@pytest.mark.parametrize("answer", ["=cmd()", "@x", "+x", "3"])
+def test_a_class_is_no_formula_and_no_stray_number(folder, answer):
+    add(folder, "nut")
+    with pytest.raises(HlacError, match=r"formula|is a number"):
+        add(folder, answer)
+
+
+@pytest.mark.parametrize("failing", [0, 1, 2])
+def test_an_interruption_at_any_write_leaves_a_dataset_to_add_to(folder, monkeypatch, failing):
+    write_file, writes = album.write_file, iter(range(9))
+
+    def interrupted(path, data):
+        if next(writes) == failing:
+            raise KeyboardInterrupt
+        write_file(path, data)
+
+    monkeypatch.setattr(album, "write_file", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        add(folder, "1", 1)
+    add(folder, "2", 2)
+    dataset = load_dataset(folder)
+    assert dataset.targets.tolist() == [[2]] and np.array_equal(dataset.images[0], squares(2))
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Größen\r\n\r\nNote;Größe;File\r\nsüß;1,5;000.png\r\n;2;001.png", "cp1252"),
+        ("file\tGröße\n000.png\t1.5\n001.png\t2\n", "utf-16"),
+        ("file,Größe,split\r000.png,1.5,train\r001.png,2,train\r", "utf-8-sig"),
+    ],
+)
+def test_a_table_that_a_spreadsheet_saved_keeps_its_form(folder, text, encoding):
+    save_images(folder, [squares(1), squares(2)])
+    (folder / "labels.csv").write_bytes(text.encode(encoding))
+    add(folder, "3.125")
+    assert targets(folder) == [[1.5], [2], [3.125]]
+    assert (folder / "labels.csv").read_bytes().decode("utf-8-sig").startswith(text)
+
+
+def test_a_table_with_only_a_header_sets_the_question(folder):
+    folder.mkdir()
+    (folder / "labels.csv").write_text("file,screws,nuts\n")
+    add(folder, "4 5")
+    assert (folder / "labels.csv").read_text() == "file,screws,nuts\nimages/0001.png,4,5\n"
+
+
+def test_class_folders_stay_class_folders(folder):
+    for name in "Nut", "bolt":
+        save_images(folder / name, [squares(1)])
+    assert add(folder, "nut").parent == folder / "Nut"
+    assert add(folder, "washer").parent == folder / "washer"
+    with pytest.raises(HlacError, match="folder"):
+        add(folder, "a/../../b")
+    assert not (folder / "labels.csv").exists()
+
+
+def test_warnings_and_sharpness():
+    good = squares(5)
+    assert faults(good) == faults(squares(1)) == []
+    assert "pure white" in faults(np.where(good > 99, 255, good).astype(np.uint8))[0]
+    assert "pure black" in faults(good - 30)[0]
+    assert "flat" in faults(good // 16 + 100)[0]
+    values = [sharpness(ndimage.gaussian_filter(good, blur)) for blur in (0, 0.7, 1.5)]
+    assert values == sorted(set(values), reverse=True)
+
+
+def test_half_blocks_show_two_pixels_a_character():
+    (line,) = half_blocks(np.array([[1, 2], [3, 4]], np.uint8), 2, 5)
+    assert line == "\x1b[38;2;1;1;1;48;2;3;3;3m▀\x1b[38;2;2;2;2;48;2;4;4;4m▀\x1b[0m"
+
+
+def test_at_a_terminal(port, folder):
+    keyboard, terminal = os.openpty()
+    command = [sys.executable, "-m", "hlac", "capture", folder]
+    process = subprocess.Popen(
+        command, stdin=terminal, stderr=terminal, env=os.environ | {"TERM": "xterm"}
+    )
+    os.close(terminal)
+
+    def answer(prompt, typed):
+        shown = b""
+        while prompt.encode() not in shown:
+            assert select.select([keyboard], [], [], 60)[0], shown
+            shown += os.read(keyboard, 1 << 16)
+        os.write(keyboard, typed)
+
+    try:
+        answer("Sharpness", b"!\n")
+        answer("Picture 1>", b"\n")
+        answer("count or class: ", b"4\n")
+        answer("Picture 2>", b"\n")
+        answer("count: ", b"four\n")
+        answer("is not a number", b"\n")
+        answer("Picture 2>", b"7\n")
+        answer("Picture 3>", b"\x04")
+        answer("Added 2", b"")
+        assert process.wait(60) == 0
+    finally:
+        process.kill()
+        os.close(keyboard)
+    assert targets(folder) == [[4], [7]]

@@ -1,0 +1,170 @@
+import csv
+import json
+import threading
+from contextlib import closing
+from itertools import islice
+
+import numpy as np
+import pytest
+import serial
+
+from hlac.board import listening
+from hlac.board.logs import Log, describe, stamped
+from hlac_spec import model
+from hlac_spec.design import ClassMean
+from hlac_spec.planes import LUMA, MEAN, NO_STAT, SUMS, Level, Meter, plain_plane
+from support.small_models import squares
+from support.virtual_boards import monitored, plugged_in, put_files, refusal, save_images, succeed
+
+
+def rows_of(path):
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def test_logs_are_added_to(port, model_file, tmp_path):
+    succeed("flash", model_file())
+    for _ in range(2):
+        shown = succeed("monitor", "--frames", 3, "--log", tmp_path / "log.csv").stdout
+        records = monitored(2, "--log", tmp_path / "log.jsonl")
+    rows = rows_of(tmp_path / "log.csv")
+    assert [int(row["value"]) for row in rows] == [int(row["frame"]) % 8 + 1 for row in rows]
+    assert len(rows) == 6 and all(float(row["fps"]) > 0 for row in rows)
+    assert f"frame {rows[-1]['frame']}  squares {rows[-1]['value']}  " in shown
+    logged = [json.loads(line) for line in (tmp_path / "log.jsonl").read_text().splitlines()]
+    assert len(logged) == 4 and logged[2:] == records
+
+
+def test_a_failed_capture_is_reported_and_the_loop_goes_on(pictures, model_file):
+    (pictures / "002.png").write_bytes(b"not a picture")
+    with plugged_in(pictures):
+        succeed("flash", model_file())
+        records = monitored(10)
+    for record in records:
+        place = record["frame"] % 8
+        assert record.get("error", record.get("outputs")) == (
+            "the camera gave no frame" if place == 2 else {"squares": place + 1}
+        )
+
+
+def test_a_camera_that_fails_for_a_while_is_opened_again(port, model_file):
+    source = """
+WIDTH, HEIGHT, frames, opened = 64, 48, 0, 0
+def lock(locked):
+    global opened
+    opened += 1
+def rows():
+    global frames
+    frames += 1
+    if frames > 20 and opened == 1:
+        raise RuntimeError("brown-out")
+    yield bytes(WIDTH * HEIGHT)
+"""
+    put_files(port, {"row_source.py": source})
+    succeed("flash", model_file())
+    with closing(listening.listen(port, print)) as reports:
+        assert "brown-out" in next(report for report in reports if "error" in report)["error"]
+        assert "outputs" in list(islice(reports, 11))[-1]
+
+
+def test_it_survives_a_reset_and_unplugging(pictures, model_file, tmp_path):
+    flash, said = tmp_path / "flash", []
+    with closing(listening.listen(None, said.append)) as reports:
+        with plugged_in(pictures, flash=flash) as port:
+            succeed("flash", model_file())
+            while next(reports)["frame"] < 5:
+                pass
+            with open(port, "wb", buffering=0) as wire:
+                wire.write(b"\x03import machine; machine.reset()\r")
+            assert any(report["frame"] == 0 for report in islice(reports, 2000))
+        heard = []
+        thread = threading.Thread(
+            target=lambda: heard.append(next(r for r in reports if "come back" in "".join(said)))
+        )
+        thread.start()
+        with plugged_in(pictures, flash=flash, link=tmp_path / "another-port"):
+            thread.join(30)
+    assert heard[0]["outputs"] == {"squares": heard[0]["frame"] % 8 + 1}
+
+
+def test_a_board_that_mpremote_left_idle_is_started(port, model_file, monkeypatch):
+    monkeypatch.setattr(listening, "_QUIET_S", 0.1)
+    assert "run `hlac flash MODEL`" in refusal("monitor")
+    succeed("flash", model_file())
+    with serial.Serial(port, timeout=20) as wire:
+        wire.read_until(b"}")
+        wire.write(b"\x03\x01")
+        wire.read_until(b"raw REPL")
+    assert monitored(1)[0]["outputs"] == {"squares": 1}
+
+
+def test_classes_and_flags(port, model_file):
+    classes = [ClassMean([2], 1), ClassMean([7], 1)]
+    succeed("flash", model_file(task=model.CLASSIFY, names=["few", "viele ü"], classes=classes))
+    for record in monitored(8):
+        count = record["frame"] % 8 + 1
+        assert record["label"] == ("few" if count < 5 else "viele ü")
+        assert ("unfamiliar" in describe(record)) == (count in (4, 5))
+
+
+def test_streamed_rows_use_the_previous_frames_levels(pictures, model_file):
+    plane = plain_plane()._replace(level=Level(60, ((MEAN, 256),), NO_STAT, 0))
+    with plugged_in(pictures, line_scan=True):
+        succeed("flash", model_file(planes=[plane], meters=[Meter(LUMA, 1, 4, SUMS)]))
+        for record in monitored(3):
+            expected = {"squares": record["frame"] % 8 + 1} if record["frame"] else None
+            assert (record.get("outputs"), "waiting" in record) == (expected, not expected)
+
+
+def test_a_conveyor_totals_objects_that_straddle_frames_and_flags_gaps(tmp_path, model_file):
+    belt = np.roll(np.vstack([squares(20), squares(0)]), 20, axis=0)
+    folder = save_images(tmp_path / "belt", [belt[:48], belt[48:], squares(0)])
+    (folder / "002.png").write_bytes(b"")
+    with plugged_in(folder, line_scan=True):
+        succeed("flash", model_file(flags=model.CONVEYOR))
+        records = [record for record in monitored(9) if record["frame"] % 3 == 1]
+    assert len(records) == 3
+    for record in records:
+        rounds = record["frame"] // 3 + 1
+        assert record["outputs"] == {"squares": 20 * rounds}
+        assert (record["rows"], record["gaps"]) == (96 * rounds, rounds - 1)
+    assert "gaps: " in describe(records[-1])
+
+
+def test_a_conveyor_model_counts_separate_frames_one_by_one(port, model_file):
+    assert "with no total" in succeed("flash", model_file(flags=model.CONVEYOR)).stderr
+    (record,) = monitored(1)
+    assert record["outputs"] == {"squares": record["frame"] % 8 + 1}
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+A1", "-A1", "@SUM(A1)", "\t=1", " =1", "\r=1"])
+def test_text_in_a_csv_log_is_never_a_formula(tmp_path, text):
+    with closing(Log(tmp_path / "log.csv")) as log:
+        log.add(stamped({"frame": 0, "label": text}))
+        log.add(stamped({"frame": 1, "outputs": {text: -2.5, 'a,"b"': 1}}))
+    first, *others = rows_of(tmp_path / "log.csv")
+    assert first["value"] == "'" + text
+    assert {row["name"]: row["value"] for row in others} == {"'" + text: "-2.5", 'a,"b"': "1"}
+
+
+def test_the_frame_rate_is_the_boards_own():
+    record = stamped({"frame": 3, "outputs": {"nuts": 2}, "us": 40000})
+    assert describe(record) == "frame 3  nuts 2  25.0 fps"
+
+
+def test_control_characters_do_not_reach_the_terminal():
+    assert "\x1b" not in describe({"frame": 0, "label": "\x1b[2J"})
+
+
+@pytest.mark.parametrize("name", ["labels.csv", "other.jsonl", "notes.txt"])
+def test_other_files_are_not_logged_into(tmp_path, name):
+    (tmp_path / name).write_text("file,count\n")
+    assert name in refusal("monitor", "--log", tmp_path / name)
+    assert (tmp_path / name).read_text() == "file,count\n"
+
+
+@pytest.mark.parametrize(
+    "line", [b'ts": {"a": 1}, "frame": 2}', b"7", b'{"frame": 1}', b"\xff", b'{"error": "x"}']
+)
+def test_what_is_not_a_report_is_passed_over(line):
+    assert listening.parse(line) is None

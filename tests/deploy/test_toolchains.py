@@ -1,0 +1,169 @@
+"""The export as users build and use it: by the command, from C++, with CMake, for small cores."""
+
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from elftools.elf.elffile import ELFFile
+
+from build_kernels import CORES
+from hlac.cli import main
+from hlac.deploy.boards import all_boards
+from hlac_spec import model
+from hlac_spec.design import ClassMean, encode
+from support import belts
+from support.adapters import micropython
+
+WARNINGS = ["-Wall", "-Wextra", "-pedantic", "-Wconversion", "-Wundef", "-Werror"]
+BELT = belts.euler_design(64)
+COUNTER = replace(BELT, flags=0)
+CLASSES = [ClassMean([0], 9), ClassMean([7], 9)]
+CLASSIFIER = replace(COUNTER, task=model.CLASSIFY, names=["empty", "full"], classes=CLASSES)
+SEVEN = belts.belt(np.random.default_rng(0), 64, 7).tobytes()
+
+
+def export(folder, design, *options):
+    (folder / "model.hlac").write_bytes(encode(design))
+    arguments = ["export", str(folder / "model.hlac"), "-o", str(folder / "hlac"), *options]
+    return CliRunner().invoke(main, arguments, catch_exceptions=False)
+
+
+def run(folder, *command, stdin=b""):
+    done = subprocess.run(command, cwd=folder, input=stdin, capture_output=True)
+    assert done.returncode == 0, done.stderr.decode()
+    return done.stdout.decode()
+
+
+def library(folder, design):
+    assert export(folder, design, "--format", "c").exit_code == 0
+    return sorted((folder / "hlac/src").glob("*.c"))
+
+
+@pytest.mark.parametrize(
+    ("design", "printed"),
+    [
+        (COUNTER, "part 0: 7\n"),
+        (replace(COUNTER, task=model.MEASURE), "part 0: 458752/65536\n"),
+        (CLASSIFIER, "full\n"),
+    ],
+    ids=model.TASK_NAMES,
+)
+def test_the_desktop_example(tmp_path, design, printed):
+    sources = [*library(tmp_path, design), "hlac/examples/desktop/main.c"]
+    run(tmp_path, "cc", "-std=c99", *WARNINGS, "-Ihlac/src", *sources, "-o", "example")
+    assert run(tmp_path, "./example", "64", stdin=SEVEN) == printed
+    with pytest.raises(AssertionError, match="wider than the model allows"):
+        run(tmp_path, "./example", "128", stdin=SEVEN)
+
+
+ARDUINO = """
+#include <iostream>
+struct {
+    void begin(long) {}
+    template <class T> void print(T value) { std::cout << value; }
+    template <class T> void println(T value) { std::cout << value << "\\n"; }
+} Serial;
+#include "hlac/examples/sketch/sketch.ino"
+int main() { setup(); loop(); loop(); }
+"""
+
+
+@pytest.mark.parametrize(
+    ("design", "printed"),
+    [(COUNTER, "part 0: 0\n"), (BELT, "part 0: 0\n"), (CLASSIFIER, "empty\n")],
+    ids=["count", "conveyor", "classify"],
+)
+def test_the_sketch_builds_as_cpp(tmp_path, design, printed):
+    sources = library(tmp_path, design)
+    (tmp_path / "main.cpp").write_text(ARDUINO)
+    run(tmp_path, "cc", "-c", *sources)
+    run(tmp_path, "c++", "-std=c++11", *WARNINGS, "-Ihlac/src", "main.cpp", *tmp_path.glob("*.o"))
+    assert run(tmp_path, "./a.out") == 2 * printed
+
+
+@pytest.mark.skipif(not shutil.which("cmake"), reason="needs cmake")
+def test_cmake_projects_link_it(tmp_path):
+    library(tmp_path, COUNTER)
+    (tmp_path / "CMakeLists.txt").write_text("""
+        cmake_minimum_required(VERSION 3.13)
+        project(app C)
+        add_executable(app hlac/examples/desktop/main.c)
+        add_subdirectory(hlac)
+        target_link_libraries(app PRIVATE hlac)
+    """)
+    run(tmp_path, "cmake", "-B", "build")
+    run(tmp_path, "cmake", "--build", "build")
+    assert run(tmp_path, "build/app", "64", stdin=SEVEN) == "part 0: 7\n"
+
+
+@pytest.mark.parametrize("core", CORES)
+def test_small_cores_need_no_heap_floats_or_writable_statics(tmp_path, core):
+    target = [flag for flag in CORES[core] if flag != "-fropi"]
+    needed = set()
+    for source in library(tmp_path, BELT):
+        flags = ["-std=c99", "-Os", "-ffreestanding", *WARNINGS, "-c", source, "-o", "part.o"]
+        run(tmp_path, sys.executable, "-m", "ziglang", "cc", *target, *flags)
+        with open(tmp_path / "part.o", "rb") as stream:
+            image = ELFFile(stream)
+            symbols = image.get_section_by_name(".symtab").iter_symbols()
+            needed |= {symbol.name for symbol in symbols if symbol["st_shndx"] == "SHN_UNDEF"}
+            assert not [s.name for s in image.iter_sections() if s["sh_flags"] & 1 and s["sh_size"]]
+    integer_helpers = "__aeabi_mem", "__aeabi_l", "__aeabi_idiv", "__aeabi_uidiv", "__aeabi_unwind"
+    allowed = ("hlac_", "memcpy", "memset", "__ashldi3", "__ashrdi3", "__lshrdi3", *integer_helpers)
+    assert "hlac_run" in needed
+    assert [name for name in needed if name and not name.startswith(allowed)] == []
+
+
+@pytest.mark.parametrize("board", all_boards(), ids=lambda board: board.name)
+def test_every_board_exports_code_for_its_own_architecture_only(tmp_path, board):
+    width = board.sizes[0][0] if board.sizes else 64
+    done = export(tmp_path, replace(COUNTER, max_width=width), "--board", board.name)
+    assert done.exit_code == 0
+    assert "replaces the board's main.py" in done.stderr
+    # The third byte of a .mpy file holds its architecture, or 0 for bytecode.
+    field = {"x64": 2, "armv6m": 4, "armv7m": 5, "armv7emsp": 7, "xtensawin": 10, "rv32imc": 11}
+    found = {path.read_bytes()[2] >> 2 & 15 for path in (tmp_path / "hlac").rglob("*.mpy")}
+    assert found == {0, field[board.arch]}
+
+
+def test_an_exported_generic_board_counts_its_owners_rows(tmp_path):
+    export(tmp_path, COUNTER, "--board", "generic-x64")
+    source = f"WIDTH, HEIGHT = 64, {len(SEVEN) // 64}\ndef rows(): yield {SEVEN!r}"
+    (tmp_path / "hlac/row_source.py").write_text(source)
+    script = "import hlac_board; print(next(hlac_board.results()).outputs)"
+    assert micropython(tmp_path / "hlac", script, MICROPYPATH=".") == "{'part 0': 7}\n"
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ([], "either --board NAME or --format c"),
+        (["--board", "pico", "--format", "c"], "either --board NAME or --format c"),
+        (["--board", "pico", "--width", "9"], "go with --format c"),
+        (["--board", "uno"], "`hlac boards` lists them"),
+        (["--board", "pico"], "hlac train DATA --board pico"),
+        (["--format", "c", "--width", "65"], "the model allows 64 at most"),
+    ],
+)
+def test_refusals_write_nothing(tmp_path, options, message):
+    done = export(tmp_path, COUNTER, *options)
+    assert done.exit_code != 0
+    assert message in done.stderr
+    assert not (tmp_path / "hlac").exists()
+
+
+def test_the_plate_reader_has_no_c_export(tmp_path):
+    done = CliRunner().invoke(main, ["export", "plates", "--format", "c", "-o", str(tmp_path)])
+    assert (done.exit_code, list(tmp_path.iterdir())) == (1, [])
+    assert "no C export; use --board" in done.stderr
+
+
+@pytest.mark.parametrize("board", ["esp32s3", "openmv"])
+def test_the_plate_reader_exports_to_colour_boards(tmp_path, board):
+    done = CliRunner().invoke(main, ["export", "plates", "--board", board, "-o", str(tmp_path)])
+    assert done.exit_code == 0, done.stderr
+    assert next(tmp_path.rglob("model.hlac")).read_bytes().startswith(b"HLAP")
