@@ -19,7 +19,8 @@ from tabulate import tabulate
 import hlac
 from hlac.data.images import list_images, read_image
 from hlac.frames import Image
-from hlac.plates import default_model, plate_frame
+from hlac.model import PlateModel
+from hlac.plates import default_model
 from hlac.targets import CORES, open_target
 from plate_conditions import CONDITIONS
 
@@ -79,7 +80,7 @@ def _rows(data: Path) -> Iterator[list[object]]:
 def main(data: Path, cores: bool) -> None:
     model = default_model()
     click.echo(tabulate(_rows(data), ["pictures", *OUTCOMES, "median ms", "worst ms"], "github"))
-    frame = plate_frame(read_image(data / "plates/scan38/images/p09.png"))
+    frame = PlateModel(default_model()).frame_of(read_image(data / "plates/scan38/images/p09.png"))
     for core in CORES if cores else ():
         with open_target(core) as target:
             click.echo(f"{core}: {target.run(model, frame, True)['instructions']:,} instructions")

@@ -15,10 +15,10 @@ from tabulate import tabulate
 import hlac
 from hlac.data import load_dataset
 from hlac.engine import cost
-from hlac.engine.cores import CoreTarget
 from hlac.engine.features import FeatureExtractor
 from hlac.frames import Image, to_frame
 from hlac.progress import silent
+from hlac.targets.core import CoreTarget
 from hlac.training.recognition.plain import fit_plain
 from hlac.training.recognition.searched import fit_searched
 from hlac.training.recognition.styles import kernel_features

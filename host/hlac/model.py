@@ -1,17 +1,26 @@
-"""A trained model, for use from Python."""
+"""A model file, parsed once: a trained `Model`, or the plate reader's `PlateModel`."""
 
 from __future__ import annotations
 
-from functools import cached_property
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from math import isclose
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, ClassVar
 
-from hlac.engine.host import HostTarget, program_of
-from hlac.frames import Frame, to_frame
-from hlac_spec import limits
+from hlac import native
+from hlac.engine.runtime import Runtime
+from hlac.frames import Frame, as_image, to_frame
+from hlac.task import Task
+from hlac.wording import plane_in_words
+from hlac_device.plan import Plan
+from hlac_device.result import named_outputs
+from hlac_spec import formats, limits, plate
 from hlac_spec.design import decode
 from hlac_spec.errors import HlacError
+from hlac_spec.model import CONVEYOR, TASK_NAMES, ModelFile
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -19,19 +28,75 @@ if TYPE_CHECKING:
     from hlac.training.verdict import Verdict
     from hlac_device.result import Result
 
+FilePath = str | PathLike[str]
+#: A reader's result as JSON values.
+Report = dict[str, Any]
 
-class Model:
-    """A model file's bytes (`data`) and what they say (`design`). Safe to share among threads."""
+
+def _has_colour(format_name: str) -> bool:
+    return formats.has_colour(formats.NAMES.index(format_name))
+
+
+class AnyModel(ABC):
+    """What the host asks of every kind of model. Safe to share among threads."""
+
+    #: The kernel program that runs this kind.
+    program: ClassVar[str]
+    #: The model file.
+    data: bytes
+    needs_colour: bool
+    is_conveyor: bool
+    #: What is recorded of the camera that took the training pictures.
+    camera: dict[str, Any]
+
+    @abstractmethod
+    def describe(self) -> dict[str, Any]:
+        """What the model holds and needs, as JSON values."""
+
+    @abstractmethod
+    def open_frame(self, path: FilePath) -> Frame:
+        """An image file as the frame that every target is given; or else an error that names it."""
+
+    @abstractmethod
+    def suitable_formats(self, offered: Sequence[str]) -> list[str]:
+        """Those of a camera's pixel formats that the model can read, best first."""
+
+    def in_host_terms(self, report: Report) -> Report:
+        """A report that MicroPython made, as the host's Python would have made it."""
+        return report
+
+    def read(self, frame: Frame) -> Any:
+        """The result that a board would give, from the C kernel compiled for this computer."""
+        return self._runtime.read(self.data, frame)
+
+    def save(self, path: FilePath) -> None:
+        """Write the model file. An interrupted save leaves any earlier file whole."""
+        from hlac.atomic import write_file
+
+        write_file(Path(path), self.data)
+
+    @cached_property
+    def _runtime(self) -> Runtime:
+        return Runtime(native.kernel(self.program))
+
+
+class Model(AnyModel):
+    """A trained model: the file's bytes (`data`), and what they say (`design`)."""
+
+    program = "counter"
 
     def __init__(self, data: bytes, verdict: Verdict | None = None) -> None:
         self.data = bytes(data)
         self.design = decode(self.data)
         #: What training expects of the model; None for one that was loaded.
         self.verdict = verdict
-
-    @cached_property
-    def _host(self) -> HostTarget:
-        return HostTarget()
+        #: The file as a board sees it, from which the kernel's state is planned.
+        self.file = ModelFile(self.data)
+        self.task = Task(TASK_NAMES[self.design.task])
+        self.needs_colour = self.file.needs_colour()
+        self.is_conveyor = bool(self.design.flags & CONVEYOR)
+        camera = self.design.notes.get("camera")
+        self.camera = camera if isinstance(camera, dict) else {}
 
     def predict(self, image: ArrayLike | Frame) -> Result:
         """The result that a board would give for a grey or RGB array, or for a camera's frame.
@@ -45,18 +110,133 @@ class Model:
 
                 image = reduce_image(image, self.design.scale)
             image = to_frame(image, self.design.format)
-        result: Result = self._host.read(self.data, image)
+        result: Result = self.read(image)
         return result
 
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write the model file. An interrupted save leaves any earlier file whole."""
-        from hlac.atomic import write_file
+    def check_frame(self, width: int, height: int, fmt: int | None = None) -> None:
+        """Refuse frames that the model cannot read. A height of 0 is one not yet known."""
+        self.file.check_frame(width, height, self.design.format if fmt is None else fmt)
 
-        write_file(Path(path), self.data)
+    def plan(self, fmt: int | None = None, width: int | None = None) -> Plan:
+        """The kernel's state for frames in `fmt` up to `width`; by default, the model's own."""
+        design = self.design
+        fmt = design.format if fmt is None else fmt
+        width = design.max_width if width is None else width
+        self.check_frame(width, 0, fmt)
+        columns = design.roi[2] if design.roi else width
+        return Plan(self.file.planes, self.file.meters, fmt, columns, self.file)
+
+    def describe(self) -> dict[str, Any]:
+        design = self.design
+        return {
+            "task": self.task,
+            "names": list(design.names),
+            "conveyor": self.is_conveyor,
+            "format": formats.NAMES[design.format],
+            "max_width": design.max_width,
+            "height": design.height or None,
+            "scale": list(design.scale),
+            "roi": design.roi and list(design.roi),
+            "planes": [plane_in_words(plane) for plane in design.planes],
+            "expected_error": design.notes.get("error"),
+            "instructions_per_pixel": design.notes.get("cost"),
+            "camera": design.notes.get("camera"),
+            "model_bytes": len(self.data),
+            "state_bytes": self.plan().size,
+        }
+
+    def open_frame(self, path: FilePath) -> Frame:
+        from hlac.data.images import read_image
+
+        image = read_image(path, self.design.scale, self.design.notes.get("tones"))
+        height, width = image.shape[:2]
+        try:
+            self.check_frame(width, height)
+            return to_frame(image, self.design.format)
+        except HlacError as error:
+            message = f"{path}: {error}"
+            if width > self.design.max_width and self.design.max_width < limits.MAX_WIDTH:
+                message += " (see `hlac train --max-width`)"
+            raise HlacError(message) from error
+
+    def suitable_formats(self, offered: Sequence[str]) -> list[str]:
+        trained = formats.NAMES[self.design.format]
+        usable = [name for name in offered if _has_colour(name) or not self.needs_colour]
+        usable = [name for name in usable if name != "mono" or trained == "mono"]
+        return sorted(usable, key=lambda name: name != trained)
+
+    def in_host_terms(self, report: Report) -> Report:
+        """Undo what a board's Python does to a right answer: shuffled keys, and 32-bit floats."""
+        if "outputs" not in report:
+            return report
+        outputs = {}
+        for name, exact in named_outputs(self.file, report["raw"]).items():
+            found = report["outputs"][name]
+            is_rounded = self.task == Task.MEASURE and isclose(found, exact, rel_tol=1e-5)
+            outputs[name] = exact if is_rounded else found
+        return {**report, "outputs": outputs}
 
 
-def _read_file(path: str | PathLike[str]) -> bytes:
-    """The bytes of a model of any kind, not yet checked."""
+class PlateModel(AnyModel):
+    """The colour-plate reader's templates. `hlac.plates` builds the file."""
+
+    program = "plate"
+    #: Of a frame. The reader takes 256 samples a side, so more pixels would only alias.
+    LONGEST_SIDE = 640
+
+    def __init__(self, data: bytes) -> None:
+        from hlac_device.plate.memory import Memory
+
+        self.data = bytes(data)
+        self.memory = Memory(self.data)
+        self.needs_colour = True
+        self.is_conveyor = False
+        self.camera = {}
+
+    def describe(self) -> dict[str, Any]:
+        return {
+            "task": "plate",
+            "names": self.memory.names,
+            "templates": self.memory.starts[-1],
+            "model_bytes": len(self.data),
+            "state_bytes": plate.STATE_BYTES,
+        }
+
+    def frame_of(self, image: ArrayLike, fmt: int | None = None) -> Frame:
+        """`open_frame` for an array."""
+        from hlac.data.images import reduce_image
+
+        pixels = as_image(image)
+        return to_frame(reduce_image(pixels, self._scale(pixels.shape[:2])), fmt)
+
+    def open_frame(self, path: FilePath) -> Frame:
+        from hlac.data.decoding import upright_size
+        from hlac.data.images import read_image
+
+        return to_frame(read_image(path, self._scale(upright_size(path))))
+
+    def suitable_formats(self, offered: Sequence[str]) -> list[str]:
+        return [name for name in offered if _has_colour(name)]
+
+    def _scale(self, sides: Sequence[int]) -> tuple[int, int]:
+        return min(self.LONGEST_SIDE, max(sides)), max(sides)
+
+
+def parse(data: bytes) -> AnyModel:
+    """The model of any kind in a file's bytes."""
+    return PlateModel(data) if data.startswith(plate.MAGIC) else Model(data)
+
+
+_parse_recent = lru_cache(maxsize=32)(parse)
+
+
+def as_model(model: AnyModel | bytes) -> AnyModel:
+    """The model itself, or the one in a file's bytes. The latest files are parsed only once."""
+    return model if isinstance(model, AnyModel) else _parse_recent(bytes(model))
+
+
+def load_any(path: FilePath) -> AnyModel:
+    """The model of any kind in a file."""
     try:
         with open(path, "rb") as stream:
             data = stream.read(limits.MAX_MODEL_BYTES + 1)
@@ -64,31 +244,15 @@ def _read_file(path: str | PathLike[str]) -> bytes:
         raise HlacError(f"{path}: {error.strerror}") from error
     if len(data) > limits.MAX_MODEL_BYTES:
         raise HlacError(f"{path}: not an hlac model; none is over {limits.MAX_MODEL_BYTES} bytes")
-    return data
-
-
-def checked_model(path: str | PathLike[str]) -> bytes:
-    """The model of any kind in a file; the plate reader if `path` is `plates` and no file."""
-    if path == "plates" and not Path(path).is_file():
-        from hlac.plates import default_model
-
-        return default_model()
-    data = _read_file(path)
     try:
-        if program_of(data) == "plate":
-            from hlac_device.plate.memory import Memory
-
-            Memory(data)
-        else:
-            decode(data)
+        return parse(data)
     except HlacError as error:
         raise HlacError(f"{path}: {error}") from error
-    return data
 
 
-def load(path: str | PathLike[str]) -> Model:
+def load(path: FilePath) -> Model:
     """Open a model file, refusing one that is truncated, corrupted or from a newer version."""
-    data = checked_model(path)
-    if program_of(data) == "plate":
+    model = load_any(path)
+    if not isinstance(model, Model):
         raise HlacError(f"{path} is a plate reader; give its bytes to hlac.plate")
-    return Model(data)
+    return model

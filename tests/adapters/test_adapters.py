@@ -7,6 +7,7 @@ import pytest
 from hlac.atomic import write_folder
 from hlac.deploy.boards import get_board
 from hlac.deploy.installation import installation_files
+from hlac.model import parse
 from hlac.targets.spec import SpecTarget
 from hlac_spec import model
 from hlac_spec.design import Design, Output, encode
@@ -69,7 +70,7 @@ def test_a_compiled_installation_counts_with_the_captured_settings(tmp_path, boa
     frame, _ = stage(tmp_path, "grey", *manifest.sizes[0])
     outputs, notes = [Output([list(range(25))], [0], 8)], {"camera": captured | {"family": board}}
     data = encode(Design(model.COUNT, ["n"], [plain_plane()], outputs, frame.width, notes=notes))
-    write_folder(tmp_path, installation_files(data, manifest, "x64", "viper"))
+    write_folder(tmp_path, installation_files(parse(data), manifest, "x64", "viper"))
     script = """if 1:
         import json, world, hlac_board
         world.light = 0.5

@@ -12,6 +12,7 @@ from hlac.deploy.boards import get_board
 from hlac.deploy.bundle import compile_module
 from hlac.deploy.fitting import camera_settings
 from hlac.deploy.installation import installation_files
+from hlac.model import parse
 from hlac_spec import formats
 from hlac_spec.errors import HlacError
 from hlac_spec.planes import Channel, plain_plane
@@ -147,7 +148,9 @@ def test_a_colour_model_gets_colour(tmp_path, model_file):
 def test_exported_files_replace_a_flashed_model(port, model_file):
     succeed("flash", model_file("first"))
     succeed("flash", model_file("second"))
-    files = installation_files(square_counter("exported"), get_board("virtual"), "x64", "viper")
+    files = installation_files(
+        parse(square_counter("exported")), get_board("virtual"), "x64", "viper"
+    )
     with closing(Connection(port)) as board:
         for path, data in files.items():
             board.write_file(path, data)
@@ -168,20 +171,20 @@ class TestCameraSettings:
         camera = {"family": "openmv", "format": "grey", "size": [160, 120], "locked": {"gain": 3}}
         model = square_counter(max_width=160, height=120, notes={"camera": camera})
         same = {"format": "grey", "size": [160, 120]}
-        assert camera_settings(model, get_board("openmv")) == same | {"locked": {"gain": 3}}
-        assert camera_settings(model, get_board("esp32s3")) == same
+        assert camera_settings(parse(model), get_board("openmv")) == same | {"locked": {"gain": 3}}
+        assert camera_settings(parse(model), get_board("esp32s3")) == same
 
     def test_the_height_chooses_among_sizes_of_one_width(self):
         model = square_counter(max_width=324, height=324)
-        assert camera_settings(model, get_board("pico"))["size"] == [324, 324]
+        assert camera_settings(parse(model), get_board("pico"))["size"] == [324, 324]
 
     def test_a_colour_model_is_refused_by_a_grey_camera(self):
         with pytest.raises(HlacError, match=r"(?s)needs colour.*train DATA --board pico"):
-            camera_settings(square_counter(max_width=164, **RED), get_board("pico"))
+            camera_settings(parse(square_counter(max_width=164, **RED)), get_board("pico"))
 
     def test_a_wider_model_is_not_given_smaller_objects(self):
         with pytest.raises(HlacError, match=r"(?s)needs 640x480.*164x122.*--board pico"):
-            camera_settings(square_counter(max_width=640, height=480), get_board("pico"))
+            camera_settings(parse(square_counter(max_width=640, height=480)), get_board("pico"))
 
 
 class TestMessages:

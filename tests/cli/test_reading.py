@@ -11,7 +11,8 @@ from sklearn.metrics import confusion_matrix
 import hlac
 import hlac_device
 from hlac import native, scenes
-from hlac.engine.cores import CoreTarget, machine_code
+from hlac.engine.cores import machine_code
+from hlac.targets.core import CoreTarget
 from hlac_spec.oracle.views import count_masks
 from support.commands import records, refusal, run
 

@@ -16,6 +16,7 @@ from hlac import native
 from hlac.atomic import write_folder
 from hlac.deploy.c import c_files
 from hlac.frames import to_frame
+from hlac.model import parse
 from hlac.targets.spec import SpecTarget
 from hlac_spec import formats, model
 from hlac_spec.design import Design, Output, encode
@@ -43,7 +44,7 @@ def build(tmp_path_factory):
 
     def build(design, **options):
         folder = tmp_path_factory.mktemp("export")
-        write_folder(folder, c_files(encode(design), **options))
+        write_folder(folder, c_files(parse(encode(design)), **options))
         cc = ["cc", *STRICT, *SANITIZE, "-Isrc"]
         if not kernel.exists():
             subprocess.run(

@@ -16,6 +16,7 @@ from hlac.deploy.machine_code import ARCHITECTURES, wrapper_source
 from hlac.deploy.slimming import slim
 from hlac.engine import interpreter
 from hlac.engine.cores import Core, machine_code
+from hlac.model import parse
 from hlac_spec.errors import HlacError
 from support.parity import Kernel, skip_without_viper, small_cases
 from support.small_models import square_counter
@@ -44,17 +45,20 @@ def test_wrapped_machine_code_runs_from_its_first_byte(core):
 
 def test_machine_code_is_not_bundled_for_a_processor_that_cannot_run_it():
     with pytest.raises(HlacError, match=r"cortex-m4 kernel cannot run on .* armv6m"):
-        runtime_files(square_counter(), "armv6m", "cortex-m4")
+        runtime_files(parse(square_counter()), "armv6m", "cortex-m4")
 
 
 @pytest.mark.parametrize("arch", VIPER_ARCHITECTURES)
 def test_the_viper_kernel_compiles(arch):
-    assert len(runtime_files(square_counter(), arch, "viper")["hlac_device/kernel.mpy"]) > 8000
+    assert (
+        len(runtime_files(parse(square_counter()), arch, "viper")["hlac_device/kernel.mpy"]) > 8000
+    )
 
 
 def test_a_bundle_holds_only_its_own_kind_of_reader():
     counter, plate = (
-        runtime_files(m, "armv6m", "cortex-m0") for m in (square_counter(), plates.default_model())
+        runtime_files(parse(m), "armv6m", "cortex-m0")
+        for m in (square_counter(), plates.default_model())
     )
     assert not [
         path for path in counter if "plate" in path or "conveyor" in path or "viper" in path

@@ -14,6 +14,7 @@ from hlac.deploy.bundle import compile_module, runtime_files, runtime_sources
 from hlac.engine.cores import Core
 from hlac.engine.interpreter import ARCH
 from hlac.frames import to_frame
+from hlac.model import parse
 from hlac.plates import default_model
 from hlac.targets import CORES, EMULATED, open_target
 from hlac.targets.micropython import SERVER, MicroPython
@@ -103,12 +104,14 @@ def test_machine_code(core):
 
 
 def test_viper_under_a_boards_32_bit_rules():
-    _check(Viper32(runtime_sources(default_model(), ARCH, "viper")["hlac_device/plate/kernel"]))
+    _check(
+        Viper32(runtime_sources(parse(default_model()), ARCH, "viper")["hlac_device/plate/kernel"])
+    )
 
 
 @needs_viper
 def test_viper_on_micropython():
-    files = runtime_files(default_model(), ARCH, "viper", [SERVER])
+    files = runtime_files(parse(default_model()), ARCH, "viper", [SERVER])
     files["caller.mpy"] = compile_module(CALLER, "caller", ARCH)
     with closing(MicroPython(files)) as device:
 

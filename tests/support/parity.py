@@ -14,9 +14,9 @@ from hlac.deploy.bundle import compile_module, runtime_files, runtime_sources
 from hlac.engine.cores import Core
 from hlac.engine.interpreter import ARCH
 from hlac.frames import to_frame
+from hlac.model import as_model, parse
 from hlac.targets import CORES, open_target
 from hlac.targets.micropython import SERVER, MicroPython
-from hlac.targets.reports import in_host_terms
 from hlac.targets.spec import SpecTarget
 from hlac_spec import limits
 from hlac_spec.design import Design, encode
@@ -137,7 +137,8 @@ class Kernel:
 
     def play(self, case):
         answers = self.call("play", case[:2], case.shape, case.calls)
-        return [in_host_terms(a, case.model) if isinstance(a, dict) else a for a in answers]
+        model = as_model(case.model)
+        return [model.in_host_terms(a) if isinstance(a, dict) else a for a in answers]
 
     def check(self, cases):
         assert cases
@@ -149,7 +150,7 @@ class Kernel:
 
 
 def viper_source():
-    return runtime_sources(square_counter(), ARCH, "viper")["hlac_device/kernel"]
+    return runtime_sources(parse(square_counter()), ARCH, "viper")["hlac_device/kernel"]
 
 
 class Viper(Kernel):
@@ -157,7 +158,7 @@ class Viper(Kernel):
 
     def __init__(self, replaced=None, heap=1 << 24):
         skip_without_viper()
-        files = runtime_files(square_counter(), ARCH, "viper", _MODULES)
+        files = runtime_files(parse(square_counter()), ARCH, "viper", _MODULES)
         for path, source in {
             "player": Path(player.__file__).read_text(),
             **(replaced or {}),

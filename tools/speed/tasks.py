@@ -10,11 +10,13 @@ from pathlib import Path
 from typing import Any
 
 import hlac
-from hlac import cost, plates
+from hlac import plates
 from hlac.atomic import write_folder
 from hlac.data.images import list_images, read_image
 from hlac.deploy.c import c_files
+from hlac.engine import cost
 from hlac.frames import Frame, to_frame
+from hlac.model import PlateModel, parse
 from hlac.scenes import Scene, shapes, trays
 from hlac.targets import open_target
 from speed.cases import fastest, show
@@ -40,7 +42,7 @@ def _jobs(size: tuple[int, int]) -> Iterator[tuple[str, list[Any], list[Any], di
 def _c_export_seconds(model: bytes, frame: Frame) -> float:
     """The export as a user would build it, with `cc -O2`."""
     with tempfile.TemporaryDirectory() as folder:
-        write_folder(Path(folder, "export"), c_files(model))
+        write_folder(Path(folder, "export"), c_files(parse(model)))
         sources, library = Path(folder, "export/src").glob("*.c"), Path(folder, "export.so")
         subprocess.run(["cc", "-O2", "-shared", "-fPIC", *sources, "-o", library], check=True)
         export = ctypes.CDLL(str(library))
@@ -70,7 +72,7 @@ def report(data: Path) -> None:
             instructions = cost.measure(model.data, [frame])
             rows.append([title, "{}x{}".format(*size), seconds, *times, instructions])
     reader = plates.default_model()
-    frame = plates.plate_frame(read_image(list_images(data / "plates/scan38")[0]))
+    frame = PlateModel(reader).frame_of(read_image(list_images(data / "plates/scan38")[0]))
     times = [_microseconds(name, reader, frame) for name in ("host", "micropython")]
     rows.append(["plate", f"{frame.width}x{frame.height}", None, *times, None, None])
     headings = ["task", "frame", "train s", "Python µs", "MicroPython µs", "C export µs"]

@@ -16,6 +16,7 @@ from hlac.data import load_dataset
 from hlac.deploy.bundle import compile_module, runtime_files
 from hlac.engine.interpreter import ARCH
 from hlac.frames import Frame, to_frame
+from hlac.model import parse
 from hlac.targets.micropython import SERVER, MicroPython
 from hlac.training.dispatch import train_dataset
 from hlac_spec import formats
@@ -31,7 +32,7 @@ Job = tuple[str, bytes, Frame]
 
 def _files(arch: str, kernel: str, also: Sequence[str] = ()) -> dict[str, bytes]:
     timing = compile_module(TIMING.read_text("utf-8"), "timing", arch)
-    return {**runtime_files(one_plane_model(), arch, kernel, also), "timing.mpy": timing}
+    return {**runtime_files(parse(one_plane_model()), arch, kernel, also), "timing.mpy": timing}
 
 
 @contextmanager

@@ -10,23 +10,24 @@ from hlac.board.slots import Slots
 from hlac.deploy import fitting
 from hlac.deploy.boards import Board, identify
 from hlac.deploy.installation import slot_files
+from hlac.model import AnyModel
 from hlac.progress import Progress, silent
 
 
 def _camera_settings(
-    connection: Connection, model: bytes, board: Board, arch: str
+    connection: Connection, model: AnyModel, board: Board, arch: str
 ) -> fitting.Settings:
     if board.sizes:
         return fitting.camera_settings(model, board)
     camera = RemoteCamera(connection, board, arch)
-    camera.open({}, [*fitting.suitable_formats(model, board), *board.formats])
+    camera.open({}, [*model.suitable_formats(board.formats), *board.formats])
     camera.close()
     return fitting.camera_settings(model, board, camera.settings)
 
 
 def flash(
     connection: Connection,
-    model: bytes,
+    model: AnyModel,
     say: Callable[[str], None],
     board: Board | None = None,
     viper: bool = False,
@@ -53,7 +54,7 @@ def flash(
         f"Frame time on the board: {model_us / 1000:.2f} ms for the model, "
         f"{live.frame_us / 1000:.1f} ms with the camera; {live.free_bytes // 1024} KB of RAM free"
     )
-    if fitting.is_conveyor(model) and not live.is_continuous:
+    if model.is_conveyor and not live.is_continuous:
         say("This camera's frames do not follow on from each other: it counts each, with no total")
 
     if backup := slots.commit(staged, files):

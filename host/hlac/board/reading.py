@@ -1,10 +1,8 @@
 """Having a board read the host's frames, a few rows at a time."""
 
-from typing import Any
-
 from hlac.board.connection import CHUNK_BYTES, Connection
 from hlac.frames import Frame
-from hlac.targets.reports import in_host_terms
+from hlac.model import AnyModel, Report
 
 MODULE = "hlac_device.agent.remote"
 
@@ -30,13 +28,13 @@ class RemoteModel:
         self._connection.execute(f"reader = RemoteReader(model, *{shape})")
         self._shape = shape
 
-    def read(self, model: bytes, frame: Frame, height: int = 0) -> tuple[dict[str, Any], int]:
+    def read(self, model: AnyModel, frame: Frame, height: int = 0) -> tuple[Report, int]:
         """The full report, and the microseconds that the board spent on it.
 
         With a `height`, the frame is sent in one piece, and repeated until it has that many rows.
         """
         connection = self._connection
-        self._prepare(model, (frame.width, height or frame.height, frame.format, frame.stride))
+        self._prepare(model.data, (frame.width, height or frame.height, frame.format, frame.stride))
         batch = frame.height if height else max(1, CHUNK_BYTES // frame.stride)
         for step in connection.evaluate("reader.begin()"):
             for row in range(0, frame.height, batch):
@@ -44,4 +42,4 @@ class RemoteModel:
                 call = f"reader.take(DATA, {step!r}, {height or len(strip)})"
                 connection.execute(call, strip.tobytes())
         report, microseconds = connection.evaluate("reader.finish()")
-        return in_host_terms(report, model), microseconds
+        return model.in_host_terms(report), microseconds

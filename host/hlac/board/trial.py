@@ -12,8 +12,8 @@ from hlac.board.connection import BoardError, Connection
 from hlac.deploy.bundle import compile_module
 from hlac.deploy.fitting import Settings
 from hlac.deploy.sources import device_source
-from hlac.engine.host import HostTarget, program_of
 from hlac.frames import Frame, Image, to_frame
+from hlac.model import AnyModel, PlateModel
 from hlac.scenes import trays
 from hlac_spec import formats
 from hlac_spec.errors import HlacError
@@ -57,10 +57,10 @@ def drawn_plate() -> Image:
     return image
 
 
-def _test_frames(model: bytes, camera: Settings) -> list[tuple[Frame, int]]:
+def _test_frames(model: AnyModel, camera: Settings) -> list[tuple[Frame, int]]:
     """Frames, the most lifelike last. To spare the cable, those with a height are strips of it."""
     (width, height), fmt = camera["size"], formats.NAMES.index(camera["format"])
-    if program_of(model) == "plate":
+    if isinstance(model, PlateModel):
         return [(to_frame(drawn_plate(), fmt), 0)]
     rows = max(1, min(height, _STRIP_BYTES // formats.row_bytes(fmt, width)))
     noise = np.random.default_rng(0).integers(0, 256, (min(rows, 5), width, 3), np.uint8)
@@ -68,7 +68,9 @@ def _test_frames(model: bytes, camera: Settings) -> list[tuple[Frame, int]]:
     return [(to_frame(image, fmt), height) for image in (noise, tray[:rows, :width])]
 
 
-def self_test(connection: Connection, slot: str, arch: str, model: bytes, camera: Settings) -> int:
+def self_test(
+    connection: Connection, slot: str, arch: str, model: AnyModel, camera: Settings
+) -> int:
     """Check that the board's full report equals the host's. Returns a frame's microseconds."""
     source = device_source(reading.MODULE.replace(".", "/"))
     _enter(connection, slot, {"hlac_remote.mpy": compile_module(source, "remote", arch)})
@@ -76,7 +78,7 @@ def self_test(connection: Connection, slot: str, arch: str, model: bytes, camera
     for frame, height in _test_frames(model, camera):
         whole = frame._replace(rows=np.resize(frame.rows, (height or frame.height, frame.stride)))
         report, microseconds = remote.read(model, frame, height)
-        if report != HostTarget().run(model, whole):
+        if report != model.read(whole).report(full=True):
             raise HlacError(
                 "the self-test failed: the board's results differ from this computer's, so "
                 "it keeps what it had.\nTry `--kernel viper`, and please report this."

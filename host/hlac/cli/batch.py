@@ -7,41 +7,15 @@ from collections.abc import Callable, Iterator, Sequence
 import click
 
 from hlac.cli.output import say
-from hlac.data.images import list_images, read_image
-from hlac.engine.host import program_of
+from hlac.data.images import list_images
 from hlac.engine.parallel import map_ahead
-from hlac.frames import Frame, to_frame
+from hlac.frames import Frame
 from hlac.progress import progress
 from hlac.wording import printable
-from hlac_spec.design import decode
 from hlac_spec.errors import HlacError
-from hlac_spec.limits import MAX_WIDTH
-from hlac_spec.model import ModelFile
 
 Opener = Callable[[str], Frame]
 OVERLAY_ENDING = ".overlay.png"
-
-
-def frame_opener(model: bytes) -> Opener:
-    """Opens a file as the frame that `model` is to be given, or refuses it."""
-    if program_of(model) == "plate":
-        from hlac.plates import open_frame
-
-        return open_frame
-    design, checked = decode(model), ModelFile(model)
-
-    def open_for_model(name: str) -> Frame:
-        image = read_image(name, design.scale, design.notes.get("tones"))
-        try:
-            checked.check_frame(image.shape[1], len(image), design.format)
-            return to_frame(image, design.format)
-        except HlacError as error:
-            way_out = " (see `hlac train --max-width`)" * (
-                image.shape[1] > design.max_width < MAX_WIDTH
-            )
-            raise HlacError(f"{name}: {error}{way_out}") from error
-
-    return open_for_model
 
 
 class Batch:

@@ -75,7 +75,7 @@ def _count_on_core(model: Model, new: list[Scene]) -> None:
     from hlac.cli.output import print_table
     from hlac.deploy.boards import get_board
     from hlac.frames import to_frame
-    from hlac.report.description import RATE_ASSUMPTION, describe, estimated_frame_rate
+    from hlac.report.description import RATE_ASSUMPTION, estimated_frame_rate
     from hlac.targets import open_target
     from hlac.targets.verification import comparing
     from hlac.wording import number
@@ -86,10 +86,10 @@ def _count_on_core(model: Model, new: list[Scene]) -> None:
     frames, costs, faults = [to_frame(scene.image) for scene in new], [], []
     with (
         open_target(board.kernel) as core,
-        comparing(model.data, ["host", board.kernel]) as compare,
+        comparing(model, ["host", board.kernel]) as compare,
     ):
         for index, (scene, frame) in enumerate(zip(new, frames, strict=True)):
-            report = core.run(model.data, frame, count_instructions=True)
+            report = core.run(model, frame, count_instructions=True)
             found = [f"on {name}, {how}" for name, how in compare(frame).items() if how]
             counts = scene.counts["seeds"], report["outputs"]["seeds"]
             cost, parity = report["instructions"], "NO" if found else "yes"
@@ -102,7 +102,7 @@ def _count_on_core(model: Model, new: list[Scene]) -> None:
     mean = sum(costs) / len(costs)
     summary = (
         "4. Every feature and accumulator is identical on the core, on this computer and in the "
-        f"spec. A frame takes {describe(model.data)['state_bytes']:,} bytes of RAM and "
+        f"spec. A frame takes {model.describe()['state_bytes']:,} bytes of RAM and "
         f"{mean:,.0f} instructions, {number(mean / frames[0].rows.size)} a pixel. On a "
         f"{board.clock_mhz} MHz Pico that is an estimated "
         f"{number(estimated_frame_rate(mean, board.clock_mhz), 2)} frames a second, "

@@ -42,18 +42,16 @@ def command(
     """
     from hlac.cli.output import print_json, say
     from hlac.data import load_dataset
-    from hlac.engine.host import program_of
     from hlac.evaluation import evaluate
-    from hlac.model import Model, checked_model
+    from hlac.model import Model
     from hlac.progress import progress
     from hlac.report import START, write_report
-    from hlac_spec.model import TASK_NAMES
 
     options.check_output(report, START, Path(model_name), data.parent if data.is_file() else data)
-    if program_of(contents := checked_model(model_name)) == "plate":
+    model = options.open_model(model_name)
+    if not isinstance(model, Model):
         raise HlacError(f"{model_name} is a plate reader; `hlac predict` runs it")
-    model = Model(contents)
-    task, scale = TASK_NAMES[model.design.task], model.design.scale
+    task, scale = model.task, model.design.scale
     tones = model.design.notes.get("tones", {})
     dataset = load_dataset(
         data, task, scale, split=split, tones=tones, training=False, progress=progress

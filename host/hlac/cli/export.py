@@ -1,11 +1,19 @@
 """`hlac export`."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import click
 
+from hlac.cli import options
 from hlac_spec import formats
 
+if TYPE_CHECKING:
+    from hlac.model import AnyModel
 
-def _for_board(data: bytes, name: str, viper: bool) -> tuple[dict[str, bytes], str]:
+
+def _for_board(data: AnyModel, name: str, viper: bool) -> tuple[dict[str, bytes], str]:
     from hlac.deploy.boards import get_board
     from hlac.deploy.installation import installation_files
 
@@ -63,9 +71,8 @@ def command(
 
     from hlac.atomic import write_folder
     from hlac.deploy.c import c_files
-    from hlac.model import checked_model
 
-    data = checked_model(model)
+    data = options.open_model(model)
     if board:
         files, advice = _for_board(data, board, viper)
     else:

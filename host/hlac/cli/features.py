@@ -27,8 +27,9 @@ def command(images: tuple[str, ...], threshold: int, target: str, as_json: bool)
       hlac features tray.png --threshold 100
       hlac features scans/ --on rv32 --json
     """
-    from hlac.cli.batch import Batch, frame_opener
+    from hlac.cli.batch import Batch
     from hlac.cli.output import Table, print_json
+    from hlac.model import Model
     from hlac.targets import open_target
     from hlac_spec import formats, limits
     from hlac_spec.design import Design, Output, encode
@@ -37,7 +38,7 @@ def command(images: tuple[str, ...], threshold: int, target: str, as_json: bool)
 
     # Every target runs models, so this is one whose only plane is the plain one.
     nothing = Output([[0] * 25], [0], 0)
-    model = encode(
+    data = encode(
         Design(
             COUNT,
             ["none"],
@@ -47,9 +48,10 @@ def command(images: tuple[str, ...], threshold: int, target: str, as_json: bool)
             format=formats.GREY,
         )
     )
+    model = Model(data)
     batch, table = Batch(images), None
     with open_target(target) as runner:
-        for name, frame in batch.frames(frame_opener(model)):
+        for name, frame in batch.frames(model.open_frame):
             report = runner.run(model, frame, count_instructions=True)
             counts = report["features"][0]
             cost = {key: report[key] for key in report.keys() & {"instructions"}}

@@ -5,6 +5,7 @@ from contextlib import closing
 import click
 
 from hlac.cli.board_options import board_option, port_option
+from hlac.cli.options import open_model
 from hlac.cli.output import say
 
 
@@ -35,9 +36,8 @@ def command(model: str, port: str | None, board: str | None, kernel: str, keep_m
     from hlac.board.connection import Connection
     from hlac.board.flashing import flash
     from hlac.deploy.boards import get_board
-    from hlac.model import checked_model
     from hlac.progress import progress
 
-    data, named = checked_model(model), get_board(board) if board else None
+    data, named = open_model(model), get_board(board) if board else None
     with closing(Connection(port)) as connection:
         flash(connection, data, say, named, kernel == "viper", keep_main, progress)

@@ -16,12 +16,11 @@ def command(model_name: str, as_json: bool) -> None:
       hlac info seeds.hlac
     """
     from hlac.cli.output import print_facts, print_json, print_table
-    from hlac.model import checked_model
-    from hlac.report.description import describe, expected_error, facts, footprint
+    from hlac.report.description import expected_error, facts, footprint
     from hlac.targets import CORES
 
-    model = checked_model(model_name)
-    about = describe(model)
+    model = options.open_model(model_name)
+    about = model.describe()
     cores = {core: footprint(model, core) for core in CORES}
     if as_json:
         print_json({"file": model_name, **about, "cores": cores})
@@ -29,7 +28,7 @@ def command(model_name: str, as_json: bool) -> None:
     error = expected_error(about)
     print_facts(facts(about) + [("Error", f"expect about {error}")] * bool(error))
     rows = [
-        [core, *(f"{size:,}" for size in (len(model), *sizes.values()))]
+        [core, *(f"{size:,}" for size in (len(model.data), *sizes.values()))]
         for core, sizes in cores.items()
     ]
     click.echo()

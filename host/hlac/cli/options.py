@@ -1,10 +1,16 @@
 """Arguments and options that several commands share."""
 
+from __future__ import annotations
+
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from hlac_spec.errors import HlacError
+
+if TYPE_CHECKING:
+    from hlac.model import AnyModel
 
 TARGETS = "host, spec, micropython, cortex-m0, cortex-m4, rv32, or a board's serial port"
 FILE = click.Path(dir_okay=False, path_type=Path)
@@ -20,6 +26,17 @@ split_option = click.option(
     "--split", metavar="NAME", help="Use one part of a split dataset, such as train or test."
 )
 report_option = click.option("--report", type=FILE, help="Also write an HTML page on the results.")
+
+
+def open_model(name: str) -> AnyModel:
+    """What a MODEL argument names: a file, or else `plates`, the reader of the ten digits."""
+    from hlac.model import PlateModel, load_any
+
+    if name == "plates" and not Path(name).is_file():
+        from hlac.plates import default_model
+
+        return PlateModel(default_model())
+    return load_any(name)
 
 
 def check_output(output: Path | None, start: bytes, *inputs: Path) -> None:

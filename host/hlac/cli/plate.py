@@ -1,11 +1,17 @@
 """`hlac plate`: read colour-blindness plates, or save the reader as a model file."""
 
+from __future__ import annotations
+
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from hlac.cli.options import FILE, json_option, on_option
 from hlac_spec.errors import HlacError
+
+if TYPE_CHECKING:
+    from hlac.model import AnyModel
 
 
 @click.command("plate")
@@ -48,20 +54,21 @@ def command(
     from hlac import plates
     from hlac.atomic import write_file
     from hlac.cli.output import say
+    from hlac.model import PlateModel
 
-    model = plates.build_model(templates, not no_digits)
+    model = PlateModel(plates.build_model(templates, not no_digits))
     if save_model:
-        write_file(save_model, model)
-        say(f"Saved {save_model} ({len(model):,} bytes).")
+        model.save(save_model)
+        say(f"Saved {save_model} ({len(model.data):,} bytes).")
     if images:
         read_plates(model, images, target, as_json)
     if picture:
         from hlac.plates.picture import explain
 
-        write_file(picture, explain(model, plates.open_frame(images[0])))
+        write_file(picture, explain(model, model.open_frame(images[0])))
 
 
-def read_plates(model: bytes, images: tuple[str, ...], target: str, as_json: bool) -> None:
+def read_plates(model: AnyModel, images: tuple[str, ...], target: str, as_json: bool) -> None:
     from hlac import plates
     from hlac.cli.batch import Batch
     from hlac.cli.output import print_json
@@ -71,7 +78,7 @@ def read_plates(model: bytes, images: tuple[str, ...], target: str, as_json: boo
 
     batch = Batch(images)
     with open_target(target) as runner:
-        for name, frame in batch.frames(plates.open_frame):
+        for name, frame in batch.frames(model.open_frame):
             report = runner.run(model, frame, count_instructions=as_json)
             if as_json:
                 print_json(

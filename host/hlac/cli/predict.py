@@ -41,26 +41,24 @@ def command(
       hlac predict seeds.hlac new/ --overlay seen/
       hlac predict seeds.hlac tray.jpg --on cortex-m0 --json
     """
-    from hlac.cli.batch import Batch, frame_opener
+    from hlac.cli.batch import Batch
     from hlac.cli.output import print_json
-    from hlac.engine.host import program_of
-    from hlac.model import checked_model
+    from hlac.model import Model
     from hlac.targets import CORES, open_target
-    from hlac_spec.design import decode
 
-    model = checked_model(model_name)
-    if program_of(model) == "plate":
+    model = options.open_model(model_name)
+    if not isinstance(model, Model):
         from hlac.cli.plate import read_plates
 
         if overlay:
             raise click.UsageError("a plate reader has no overlay; see `hlac plate --picture`")
         read_plates(model, images, target, as_json)
         return
-    design, batch = decode(model), Batch(images)
+    design, batch = model.design, Batch(images)
     show = print_json if as_json else _table(design, batch.names, target.lower() in CORES)
     draw = overlay and _overlay_writer(design, overlay, batch.names)
     with open_target(target) as runner:
-        for name, frame in _minding_size(design, batch.frames(frame_opener(model))):
+        for name, frame in _minding_size(design, batch.frames(model.open_frame)):
             report = runner.run(model, frame, count_instructions=True)
             del report["features"]
             show({"file": name, **report})

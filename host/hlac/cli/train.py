@@ -114,11 +114,11 @@ def _print_verdict(model: Model, dataset: Dataset, output: Path, as_json: bool) 
     from hlac.cli.output import print_facts, print_json, print_table, say
     from hlac.data.problems import some
     from hlac.evaluation import cross_validated, error_table
-    from hlac.report.description import describe, facts
+    from hlac.report.description import facts
     from hlac.wording import percent, printable
 
     assert model.verdict
-    about, verdict = describe(model.data), model.verdict
+    about, verdict = model.describe(), model.verdict
     region = model.design.roi
     pixels = [width * height for width, height in ([region[2:]] if region else dataset.sizes)]
     suspects = [dataset.files[index] for index in cross_validated(model, dataset).suspects()]

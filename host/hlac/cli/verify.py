@@ -29,19 +29,18 @@ def command(
       hlac verify seeds.hlac photos/
       hlac verify seeds.hlac tray.jpg --on /dev/ttyACM0
     """
-    from hlac.cli.batch import Batch, frame_opener
+    from hlac.cli.batch import Batch
     from hlac.cli.output import print_json, print_table, say
-    from hlac.model import checked_model
     from hlac.targets import EMULATED
     from hlac.targets.verification import REFERENCE, comparing
     from hlac.wording import printable
 
     names = [name for name in dict.fromkeys(targets or EMULATED) if name.lower() != REFERENCE]
     names = names or ["host"]  # the spec alone would prove nothing
-    model, batch = checked_model(model_name), Batch(images)
+    model, batch = options.open_model(model_name), Batch(images)
     checked, identical = 0, dict.fromkeys(names, 0)
     with comparing(model, names) as compare:
-        for file, frame in batch.frames(frame_opener(model), prints_rows=as_json):
+        for file, frame in batch.frames(model.open_frame, prints_rows=as_json):
             checked += 1
             differences = {name: how for name, how in compare(frame).items() if how}
             for name in names:

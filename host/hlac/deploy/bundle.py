@@ -13,9 +13,8 @@ import mpy_cross
 from hlac.deploy import viper
 from hlac.deploy.linking import joined
 from hlac.deploy.slimming import slim
-from hlac.engine.host import program_of
+from hlac.model import AnyModel
 from hlac_spec.errors import HlacError
-from hlac_spec.model import CONVEYOR, ModelFile
 
 _PACKAGES = "hlac_device", "hlac_spec"
 _READERS = {"counter": "hlac_device.scanner", "plate": "hlac_device.plate.reader"}
@@ -81,12 +80,12 @@ def _imports(source: str) -> list[str]:
 
 
 def runtime_sources(
-    model: bytes, arch: str, kernel: str, also: Iterable[str] = ()
+    model: AnyModel, arch: str, kernel: str, also: Iterable[str] = ()
 ) -> dict[str, str]:
     """The source of each module of `runtime_files`, by its path less the suffix."""
-    program = program_of(model)
+    program = model.program
     pending = [_READERS[program], _KERNELS[program], *also]
-    if program == "counter" and ModelFile(model).flags & CONVEYOR:
+    if model.is_conveyor:
         pending.append("hlac_device.conveyor")
     # What imports the other kind's reader or the conveyor does so only for such a model.
     passed = {"", *_READERS.values(), "hlac_device.conveyor"} - set(pending)
@@ -109,7 +108,7 @@ def runtime_sources(
 
 
 def runtime_files(
-    model: bytes, arch: str, kernel: str, also: Iterable[str] = ()
+    model: AnyModel, arch: str, kernel: str, also: Iterable[str] = ()
 ) -> dict[str, bytes]:
     """Relative path -> contents, for a board on which `hlac_device.load(model, ...)` is to work.
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 
-from hlac.engine.host import program_of
+from hlac.model import AnyModel, Model
 from hlac_device.plan import Plan
 from hlac_spec import formats, limits
 from hlac_spec.errors import HlacError
@@ -81,23 +81,21 @@ def _tree(folder: Traversable, prefix: str = "") -> Iterator[tuple[str, bytes]]:
             yield prefix + entry.name, entry.read_bytes()
 
 
-def c_files(data: bytes, fmt: int | None = None, width: int | None = None) -> dict[str, bytes]:
+def c_files(model: AnyModel, fmt: int | None = None, width: int | None = None) -> dict[str, bytes]:
     """The library's files by relative path, for frames in `fmt` and up to `width` pixels wide.
 
     Both default to the model's own. A smaller `width` needs less RAM.
     """
-    if program_of(data) == "plate":
+    if not isinstance(model, Model):
         raise HlacError("the plate reader has no C export; use --board to run it on MicroPython")
-    model = ModelFile(data)
-    fmt = model.format if fmt is None else fmt
-    width = model.max_width if width is None else width
-    model.check_frame(width, 0, fmt)
-    plan = Plan(model.planes, model.meters, fmt, model.roi[2] if model.roi else width, model)
+    fmt = model.design.format if fmt is None else fmt
+    width = model.design.max_width if width is None else width
+    plan = model.plan(fmt, width)
     kernel = files("hlac_kernel")
     sources = [entry for entry in kernel.iterdir() if entry.name.endswith((".c", ".h"))]
     return {
         **dict(_tree(kernel / "export")),
         **{f"src/{entry.name}": entry.read_bytes() for entry in sources},
-        "src/hlac_model.h": _header(model, plan, fmt, width).encode(),
-        "src/hlac_model.c": _source(model, plan).encode(),
+        "src/hlac_model.h": _header(model.file, plan, fmt, width).encode(),
+        "src/hlac_model.c": _source(model.file, plan).encode(),
     }

@@ -6,8 +6,9 @@ from hashlib import sha256
 
 from hlac.deploy.boards import Board
 from hlac.deploy.bundle import compile_module, runtime_files
-from hlac.deploy.fitting import Settings, camera_settings, is_conveyor
+from hlac.deploy.fitting import Settings, camera_settings
 from hlac.deploy.sources import device_source
+from hlac.model import AnyModel
 from hlac_device.launcher import SLOTS
 
 LAUNCHER = "hlac_board.py"
@@ -30,14 +31,14 @@ def adapter_file(board: Board, arch: str) -> dict[str, bytes]:
 
 
 def slot_files(
-    model: bytes, board: Board, arch: str, kernel: str, camera: Settings
+    model: AnyModel, board: Board, arch: str, kernel: str, camera: Settings
 ) -> dict[str, bytes]:
     """All that a slot holds but its manifest."""
-    settings = {"camera": camera, "conveyor": is_conveyor(model), "paced": board.streams}
+    settings = {"camera": camera, "conveyor": model.is_conveyor, "paced": board.streams}
     return {
         **runtime_files(model, arch, kernel, ["hlac_device.app", "hlac_device.camera"]),
         **adapter_file(board, arch),
-        "model.hlac": model,
+        "model.hlac": model.data,
         "settings.json": json.dumps(settings, sort_keys=True).encode(),
     }
 
@@ -49,7 +50,7 @@ def manifest(files: Mapping[str, bytes], generation: int) -> bytes:
     return checksum(body).encode() + b"\n" + body
 
 
-def installation_files(model: bytes, board: Board, arch: str, kernel: str) -> dict[str, bytes]:
+def installation_files(model: AnyModel, board: Board, arch: str, kernel: str) -> dict[str, bytes]:
     """Everything that a board needs, by path from the folder that holds its main.py.
 
     Refuses a model that the board's camera does not suit.

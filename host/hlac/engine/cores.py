@@ -11,11 +11,11 @@ import unicorn
 from unicorn import arm_const as arm
 from unicorn import riscv_const as riscv
 
-from hlac.engine.host import HostTarget
+from hlac.engine.runtime import Runtime
 
 if TYPE_CHECKING:
     from hlac.frames import Frame
-    from hlac_device.layout import Buffer, Kernel
+    from hlac_device.layout import Buffer
 
 CODE, STACK, STATE, DATA = 0x1_0000, 0x1000_0000, 0x2000_0000, 0x4000_0000
 _CODE_BYTES, _STACK_BYTES, _PAGE = 0x1_0000, 0x1000, 0x1000
@@ -104,28 +104,14 @@ class Core:
         self.machine.mem_write(address, contents.tobytes())
 
 
-class CoreTarget(HostTarget):
-    """The runtime's Python runs on this computer, so `instructions` counts the kernel's alone."""
+class CoreRuntime(Runtime):
+    """The runtime with its kernel on an emulated core. Its Python runs on this computer."""
 
-    def __init__(self, core: str) -> None:
-        super().__init__()
-        self._name = core
-        self._cores: dict[str, Core] = {}
-        self._counting = False
+    def __init__(self, core: str, program: str = "counter") -> None:
+        self._core = Core(core, program)
+        super().__init__(self._core)
 
-    def kernel(self, program: str) -> Kernel:
-        if program not in self._cores:
-            self._cores[program] = Core(self._name, program)
-        return self._cores[program]
-
-    def starting_frame(self) -> None:
-        if self._counting:
-            for core in self._cores.values():
-                core.start_counting()
-
-    def run(self, model: bytes, frame: Frame, count_instructions: bool = False) -> dict[str, Any]:
-        self._counting = count_instructions
-        report = super().run(model, frame)
-        if count_instructions:
-            report["instructions"] = sum(core.instructions() for core in self._cores.values())
-        return report
+    def read_counting(self, data: bytes, frame: Frame) -> tuple[Any, int]:
+        """The reader's result, and the instructions that the kernel executed for the frame."""
+        result = self.read(data, frame, self._core.start_counting)
+        return result, self._core.instructions()

@@ -87,8 +87,8 @@ def estimate(
 
 def measure(model: bytes, frames: Iterable[Frame], core: str = "cortex-m4") -> float:
     """The kernel's mean instructions an input pixel on an emulated core; a few million a second."""
-    from hlac.engine.cores import CoreTarget
+    from hlac.engine.cores import CoreRuntime
 
-    target = CoreTarget(core)
-    costs = [target.run(model, f, True)["instructions"] / (f.width * f.height) for f in frames]
+    runtime = CoreRuntime(core)
+    costs = [runtime.read_counting(model, f)[1] / (f.width * f.height) for f in frames]
     return float(sum(costs) / len(costs))

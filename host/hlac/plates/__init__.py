@@ -9,17 +9,11 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from hlac.data.images import read_image, reduce_image
-from hlac.engine.host import HostTarget, program_of
-from hlac.frames import Frame, as_image, to_frame
+from hlac.frames import Frame, as_image
+from hlac.model import PlateModel, as_model
 from hlac.plates.tables import encode
 from hlac.plates.templates import Shape, parse_templates
-from hlac_device.plate.memory import Memory
-from hlac_spec import plate
 from hlac_spec.errors import HlacError
-
-LONGEST_SIDE = 640  # the reader takes 256 samples a side, so more pixels would only alias
-_HOST = HostTarget()
 
 
 @dataclass(frozen=True)
@@ -56,46 +50,17 @@ def build_model(templates: str | PathLike[str] | None = None, digits: bool = Tru
     return encode([*(_digits() if digits else ()), *parse_templates(text, str(templates))])
 
 
-def describe(model: bytes) -> dict[str, Any]:
-    """What a reader file holds and needs, as JSON values."""
-    memory = Memory(model)
-    return {
-        "task": "plate",
-        "names": memory.names,
-        "templates": memory.starts[-1],
-        "model_bytes": len(model),
-        "state_bytes": plate.STATE_BYTES,
-    }
-
-
-def _scale(width: int, height: int) -> tuple[int, int]:
-    return min(LONGEST_SIDE, max(width, height)), max(width, height)
-
-
-def plate_frame(image: ArrayLike, fmt: int | None = None) -> Frame:
-    """The frame that every target is given: the picture, reduced to at most 640 pixels a side."""
-    pixels = as_image(image)
-    return to_frame(reduce_image(pixels, _scale(*pixels.shape[:2])), fmt)
-
-
-def open_frame(path: str | PathLike[str]) -> Frame:
-    """`plate_frame` for an image file, which is reduced as it is decoded."""
-    from hlac.data.decoding import upright_size
-
-    return to_frame(read_image(path, _scale(*upright_size(path))))
-
-
-def read_plate(image: ArrayLike, model: bytes | None = None) -> Plate:
+def read_plate(image: ArrayLike, model: PlateModel | bytes | None = None) -> Plate:
     """Read the plate in an (h, w, 3) RGB picture. A grey picture has no figure.
 
     `model` is a reader file, from `build_model`; by default, the digits.
     """
     pixels = as_image(image)
-    frame = plate_frame(pixels)
-    model = default_model() if model is None else model
-    if program_of(model) != "plate":
+    reader = as_model(default_model() if model is None else model)
+    if not isinstance(reader, PlateModel):
         raise HlacError("the model is not a plate reader")
-    return Plate(**in_picture(_HOST.run(model, frame), frame, pixels.shape[1]))
+    frame = reader.frame_of(pixels)
+    return Plate(**in_picture(reader.read(frame).report(), frame, pixels.shape[1]))
 
 
 def in_picture(report: dict[str, Any], frame: Frame, width: int) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from hlac import native
 from hlac.frames import Frame, to_image
+from hlac.model import PlateModel
 from hlac.plates import summary
 from hlac_device.plate.maps import A
 from hlac_device.plate.matching import Reading
@@ -50,10 +51,10 @@ def _row(cluster: Image.Image, reading: Reading, memory: Memory, title: str) -> 
     return row
 
 
-def explain(model: bytes, frame: Frame) -> bytes:
+def explain(model: PlateModel, frame: Frame) -> bytes:
     """A PNG of the frame with the plate outlined, then one row for each cluster."""
     shape = frame.width, frame.height, frame.format, frame.stride
-    reader = PlateReader(model, *shape, native.kernel("plate"))
+    reader = PlateReader(model.data, *shape, native.kernel(model.program))
     seen: list[tuple[Image.Image, Reading]] = []
 
     def keep(reading: Reading) -> None:

@@ -5,18 +5,19 @@ from typing import Any
 from hlac.deploy.boards import Board, all_boards
 from hlac.deploy.fitting import camera_settings
 from hlac.frames import Frame
+from hlac.model import Model
 from hlac.progress import Progress
 from hlac.report.description import estimated_frame_rate, footprint
 from hlac.targets import CORES, open_target
 from hlac_spec.errors import HlacError
 
 
-def _instructions(model: bytes, frame: Frame, core: str) -> int:
+def _instructions(model: Model, frame: Frame, core: str) -> int:
     with open_target(core) as target:
         return int(target.run(model, frame, count_instructions=True)["instructions"])
 
 
-def _misfit(model: bytes, board: Board) -> bool:
+def _misfit(model: Model, board: Board) -> bool:
     try:
         camera_settings(model, board)
     except HlacError:
@@ -24,7 +25,7 @@ def _misfit(model: bytes, board: Board) -> bool:
     return False
 
 
-def board_costs(model: bytes, frame: Frame, progress: Progress) -> list[dict[str, Any]]:
+def board_costs(model: Model, frame: Frame, progress: Progress) -> list[dict[str, Any]]:
     """A row for each board whose clock is known. Viper's instructions are not counted."""
     counts = {core: _instructions(model, frame, core) for core in progress(CORES, "Emulating")}
     rows = []

@@ -5,12 +5,8 @@ from typing import Any
 from hlac.deploy.bundle import runtime_files
 from hlac.deploy.machine_code import ARCHITECTURES
 from hlac.engine.cores import machine_code
-from hlac.engine.host import program_of
-from hlac.wording import number, percent, plane_in_words
-from hlac_device.plan import Plan
-from hlac_spec import formats
-from hlac_spec import model as model_file
-from hlac_spec.design import decode
+from hlac.model import AnyModel
+from hlac.wording import number, percent
 
 #: Frame rates are worked out from instruction counts on this assumption.
 CYCLES_PER_INSTRUCTION = 1.5
@@ -24,39 +20,13 @@ def estimated_frame_rate(instructions: float, clock_mhz: int) -> float:
     return clock_mhz * 1e6 / (CYCLES_PER_INSTRUCTION * instructions)
 
 
-def describe(model: bytes) -> dict[str, Any]:
-    """A checked model of any kind as JSON values. `state_bytes` is for its widest frame."""
-    if program_of(model) == "plate":
-        from hlac import plates
-
-        return plates.describe(model)
-    design, checked = decode(model), model_file.ModelFile(model)
-    width = design.roi[2] if design.roi else design.max_width
-    return {
-        "task": model_file.TASK_NAMES[design.task],
-        "names": list(design.names),
-        "conveyor": bool(design.flags & model_file.CONVEYOR),
-        "format": formats.NAMES[design.format],
-        "max_width": design.max_width,
-        "height": design.height or None,
-        "scale": list(design.scale),
-        "roi": design.roi and list(design.roi),
-        "planes": [plane_in_words(plane) for plane in design.planes],
-        "expected_error": design.notes.get("error"),
-        "instructions_per_pixel": design.notes.get("cost"),
-        "camera": design.notes.get("camera"),
-        "model_bytes": len(model),
-        "state_bytes": Plan(design.planes, design.meters, design.format, width, checked).size,
-    }
-
-
-def footprint(model: bytes, kernel: str, arch: str | None = None) -> dict[str, int | None]:
+def footprint(model: AnyModel, kernel: str, arch: str | None = None) -> dict[str, int | None]:
     """Bytes of the kernel's machine code, of the runtime's files with it, and of its state."""
     files = runtime_files(model, arch or ARCHITECTURES[kernel][0], kernel)
     return {
-        "code_bytes": None if kernel == "viper" else len(machine_code(kernel, program_of(model))),
+        "code_bytes": None if kernel == "viper" else len(machine_code(kernel, model.program)),
         "runtime_bytes": sum(map(len, files.values())),
-        "ram_bytes": describe(model)["state_bytes"],
+        "ram_bytes": model.describe()["state_bytes"],
     }
 
 
@@ -71,7 +41,7 @@ def _frames(about: dict[str, Any]) -> str:
 
 
 def facts(about: dict[str, Any]) -> list[tuple[str, str]]:
-    """The main points of `describe` as headed lines."""
+    """The main points of a model's `describe()` as headed lines."""
     names = about["names"]
     listed = ", ".join(names[:12]) + (f" and {len(names) - 12} more" if names[12:] else "")
     task = about["task"] + (" on a conveyor" if about.get("conveyor") else "")

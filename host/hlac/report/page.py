@@ -55,7 +55,7 @@ def _planes(model: Model, frame: Frame) -> list[tuple[str, str]]:
 def render(
     title: str, model: Model, dataset: Dataset, evaluation: Evaluation | None, progress: Progress
 ) -> str:
-    about = description.describe(model.data)
+    about = model.describe()
     verdict = None if evaluation else model.verdict
     scored = evaluation or cross_validated(model, dataset)
     summary = scored.summary()
@@ -98,7 +98,7 @@ def render(
         "sample": {"file": dataset.files[typical], "width": sample.width, "height": sample.height},
         "picture": _embedded(Image.fromarray(to_image(sample))),
         "planes": _planes(model, sample),
-        "boards": board_costs(model.data, sample, progress),
+        "boards": board_costs(model, sample, progress),
         "assumption": description.RATE_ASSUMPTION,
     }
     pages = Environment(

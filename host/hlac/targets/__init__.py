@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from contextlib import AbstractContextManager, closing
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Protocol
+
+from hlac_spec.errors import HlacError
 
 if TYPE_CHECKING:
     from hlac.frames import Frame
+    from hlac.model import AnyModel, Report
 
 CORES = ("cortex-m0", "cortex-m4", "rv32")
 #: Every target that needs no board.
@@ -14,7 +17,9 @@ EMULATED = ("spec", "host", "micropython", *CORES)
 
 
 class Target(Protocol):
-    def run(self, model: bytes, frame: Frame, count_instructions: bool = False) -> dict[str, Any]:
+    def run(
+        self, model: AnyModel | bytes, frame: Frame, count_instructions: bool = False
+    ) -> Report:
         """The reader's full report. An emulated core can add `instructions`."""
 
     def close(self) -> None: ...
@@ -22,7 +27,7 @@ class Target(Protocol):
 
 def _target(name: str) -> Target:
     if name == "host":
-        from hlac.engine.host import HostTarget
+        from hlac.targets.host import HostTarget
 
         return HostTarget()
     if name == "spec":
@@ -34,12 +39,16 @@ def _target(name: str) -> Target:
 
         return MicroPythonTarget()
     if name in CORES:
-        from hlac.engine.cores import CoreTarget
+        from hlac.targets.core import CoreTarget
 
         return CoreTarget(name)
+    from hlac.board.ports import NoBoardError
     from hlac.targets.serial_port import SerialTarget
 
-    return SerialTarget(name)
+    try:
+        return SerialTarget(name)
+    except NoBoardError as error:
+        raise HlacError(f"{error}.\nThe other targets are {', '.join(EMULATED)}.") from error
 
 
 def open_target(name: str) -> AbstractContextManager[Target]:

@@ -10,10 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from hlac.deploy.bundle import runtime_files
-from hlac.engine.host import program_of
 from hlac.engine.interpreter import ARCH, find_micropython
 from hlac.frames import Frame
-from hlac.targets.reports import in_host_terms
+from hlac.model import AnyModel, Report, as_model
 from hlac_spec.errors import HlacError
 
 SERVER = "hlac_device.agent.piped"
@@ -79,18 +78,21 @@ class MicroPythonTarget:
     def __init__(self) -> None:
         self._interpreters: dict[str, MicroPython] = {}
 
-    def run(self, model: bytes, frame: Frame, count_instructions: bool = False) -> dict[str, Any]:
-        program = program_of(model)
-        heap = _SPARE_HEAP + 4 * (frame.rows.nbytes + len(model)) + 4096 * frame.width
+    def run(
+        self, model: AnyModel | bytes, frame: Frame, count_instructions: bool = False
+    ) -> Report:
+        model = as_model(model)
+        program = model.program
+        heap = _SPARE_HEAP + 4 * (frame.rows.nbytes + len(model.data)) + 4096 * frame.width
         if program in self._interpreters and self._interpreters[program].heap < heap:
             self._interpreters.pop(program).close()
         if program not in self._interpreters:
             files = runtime_files(model, ARCH, "viper", [SERVER])
             self._interpreters[program] = MicroPython(files, 2 * heap)
         shape = frame.width, frame.height, frame.format, frame.stride
-        buffers = model, frame.rows.tobytes()
+        buffers = model.data, frame.rows.tobytes()
         report = self._interpreters[program].call(SERVER, "read_frame", buffers, *shape)
-        return in_host_terms(report, model)
+        return model.in_host_terms(report)
 
     def close(self) -> None:
         while self._interpreters:

@@ -1,26 +1,18 @@
 """A real board as a target. The runtime is lent to its RAM, so its flash is left as it was."""
 
-from typing import Any
-
 from hlac.board import reading
 from hlac.board.connection import Connection
 from hlac.board.firmware import examine
-from hlac.board.ports import NoBoardError
 from hlac.deploy.bundle import runtime_files
-from hlac.engine.host import program_of
 from hlac.frames import Frame
-from hlac.targets import EMULATED
-from hlac_spec.errors import HlacError
+from hlac.model import AnyModel, Report, as_model
 
 
 class SerialTarget:
     """The board's own program is stopped until `close`."""
 
     def __init__(self, port: str) -> None:
-        try:
-            self._connection = Connection(port)
-        except NoBoardError as error:
-            raise HlacError(f"{error}.\nThe other targets are {', '.join(EMULATED)}.") from error
+        self._connection = Connection(port)
         self._readers: dict[str, reading.RemoteModel] = {}
         try:
             self.firmware = examine(self._connection)
@@ -28,8 +20,11 @@ class SerialTarget:
             self.close()
             raise
 
-    def run(self, model: bytes, frame: Frame, count_instructions: bool = False) -> dict[str, Any]:
-        program = program_of(model)
+    def run(
+        self, model: AnyModel | bytes, frame: Frame, count_instructions: bool = False
+    ) -> Report:
+        model = as_model(model)
+        program = model.program
         if program not in self._readers:
             self._readers.clear()
             self._connection.reset()

@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from hlac.frames import Frame
+from hlac.model import AnyModel
 from hlac.targets import open_target
 
 REFERENCE = "spec"
@@ -26,7 +27,7 @@ def difference(expected: Any, found: Any, place: str = "") -> str | None:
 
 @contextmanager
 def comparing(
-    model: bytes, names: Sequence[str]
+    model: AnyModel, names: Sequence[str]
 ) -> Iterator[Callable[[Frame], dict[str, str | None]]]:
     """Gives a function from a frame to each named target's difference from `REFERENCE`."""
     with ExitStack() as stack:
