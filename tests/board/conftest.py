@@ -1,16 +1,12 @@
 import pytest
 
-from hlac.board import ports
 from support.small_models import square_counter, squares
-from support.virtual_boards import plugged_in, save_images
+from support.virtual_boards import hide_other_boards, plugged_in, save_images
 
 
 @pytest.fixture(autouse=True)
 def no_other_boards(tmp_path, monkeypatch):
-    """Boards that are really plugged in, or emulated by someone else, are never found."""
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
-    monkeypatch.delenv("HLAC_PORT", raising=False)
-    monkeypatch.setattr(ports, "comports", list)
+    hide_other_boards(tmp_path, monkeypatch)
 
 
 @pytest.fixture

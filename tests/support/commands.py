@@ -7,9 +7,9 @@ from click.testing import CliRunner
 from hlac.cli import main
 
 
-def run(*arguments, status=0):
+def run(*arguments, status=0, answers=None):
     """An exception that would show as a traceback fails the test."""
-    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    result = CliRunner().invoke(main, list(map(str, arguments)), answers, catch_exceptions=False)
     assert result.exit_code == status, result.output
     return result
 

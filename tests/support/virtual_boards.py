@@ -7,10 +7,18 @@ from contextlib import closing, contextmanager
 from click.testing import CliRunner
 from PIL import Image
 
+from hlac.board import ports
 from hlac.board.connection import Connection
 from hlac.board.virtual.board import Hardware, VirtualBoard
 from hlac.board.virtual.sensor import Sensor
 from hlac.cli import main
+
+
+def hide_other_boards(tmp_path, monkeypatch):
+    """Boards that are really plugged in, or emulated by someone else, are never found."""
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    monkeypatch.delenv("HLAC_PORT", raising=False)
+    monkeypatch.setattr(ports, "comports", list)
 
 
 def save_images(folder, images):
