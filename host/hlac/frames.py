@@ -33,6 +33,10 @@ class Frame(NamedTuple):
         return self.rows.reshape(-1)
 
 
+def is_colour(format_name: str) -> bool:
+    return formats.has_colour(formats.NAMES.index(format_name))
+
+
 def as_image(image: ArrayLike) -> Image:
     """Check an (h, w) grey or (h, w, 3) RGB array of booleans or whole numbers from 0 to 255."""
     array = np.asarray(image)

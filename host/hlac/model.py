@@ -6,13 +6,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from math import isclose
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from hlac import native
 from hlac.engine.runtime import Runtime
-from hlac.frames import Frame, as_image, to_frame
+from hlac.frames import Frame, as_image, is_colour, to_frame
 from hlac.task import Task
 from hlac.wording import plane_in_words
 from hlac_device.plan import Plan
@@ -25,16 +24,12 @@ from hlac_spec.model import CONVEYOR, TASK_NAMES, ModelFile
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
+    from hlac.data.decoding import FilePath
     from hlac.training.verdict import Verdict
     from hlac_device.result import Result
 
-FilePath = str | PathLike[str]
 #: A reader's result as JSON values.
 Report = dict[str, Any]
-
-
-def _has_colour(format_name: str) -> bool:
-    return formats.has_colour(formats.NAMES.index(format_name))
 
 
 class AnyModel(ABC):
@@ -161,7 +156,7 @@ class Model(AnyModel):
 
     def suitable_formats(self, offered: Sequence[str]) -> list[str]:
         trained = formats.NAMES[self.design.format]
-        usable = [name for name in offered if _has_colour(name) or not self.needs_colour]
+        usable = [name for name in offered if is_colour(name) or not self.needs_colour]
         usable = [name for name in usable if name != "mono" or trained == "mono"]
         return sorted(usable, key=lambda name: name != trained)
 
@@ -216,7 +211,7 @@ class PlateModel(AnyModel):
         return to_frame(read_image(path, self._scale(upright_size(path))))
 
     def suitable_formats(self, offered: Sequence[str]) -> list[str]:
-        return [name for name in offered if _has_colour(name)]
+        return [name for name in offered if is_colour(name)]
 
     def _scale(self, sides: Sequence[int]) -> tuple[int, int]:
         return min(self.LONGEST_SIDE, max(sides)), max(sides)

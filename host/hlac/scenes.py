@@ -118,7 +118,8 @@ def dataset_files(scenes: Sequence[Scene], dots: bool = False) -> dict[str, byte
         files[f"images/{name}"] = png.getvalue()
         labels.append([name, *map(str, scene.counts.values() or [scene.label])])
         marks += [[name, str(x), str(y), kinds[int(kind)]] for x, y, kind in scene.dots if dots]
-    for name, rows in [("labels.csv", labels), ("dots.csv", marks)][: 1 + dots]:
+    tables = {"labels.csv": labels, "dots.csv": marks} if dots else {"labels.csv": labels}
+    for name, rows in tables.items():
         files[name] = "".join(",".join(row) + "\n" for row in rows).encode()
     return files
 

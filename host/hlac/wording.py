@@ -1,22 +1,19 @@
 """Numbers, names and planes in words, the same in the terminal, on overlays and in reports."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from hlac_spec import planes
 from hlac_spec.planes import Channel, Plane
 
+#: A spreadsheet takes a cell that starts with one of these for a formula.
+FORMULA_STARTS = "=", "+", "-", "@", "\t", "\r", "\n"
 _STATISTICS = "mean", "roughness", "low", "median", "high", "Otsu"
 
 
 def printable(text: object) -> str:
     """`text` with control characters, and bytes that were no Unicode, written as escapes."""
     text = str(text)
-    return (
-        text
-        if text.isprintable()
-        else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
-    )
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
 def number(value: float, digits: int = 3) -> str:
@@ -26,12 +23,6 @@ def number(value: float, digits: int = 3) -> str:
 
 def percent(share: float) -> str:
     return f"{100 * share:.1f} %".replace(".0 ", " ")
-
-
-def answer(report: Mapping[str, Any]) -> str:
-    """What a counter, measurer or classifier reported."""
-    parts = [f"{name} {number(value)}" for name, value in report.get("outputs", {}).items()]
-    return printable(report.get("label") or ", ".join(parts))
 
 
 def _channel(channel: Channel) -> str:

@@ -9,10 +9,11 @@ import pytest
 from PIL import Image
 from scipy import ndimage
 
-from hlac.board.capture import album
-from hlac.board.capture.album import Album
-from hlac.board.capture.preview import faults, half_blocks, sharpness
+from hlac.cli.viewfinder import half_blocks
 from hlac.data import load_dataset
+from hlac.data.writing import dataset as writing
+from hlac.data.writing.dataset import DatasetWriter
+from hlac.data.writing.quality import faults, sharpness
 from hlac_spec.errors import HlacError
 from support.small_models import squares
 from support.virtual_boards import own_files, plugged_in, put_files, refusal, save_images, succeed
@@ -45,8 +46,8 @@ def targets(folder):
 
 
 def add(folder, text, count=9):
-    pictures = Album(folder, None)
-    return pictures.add(squares(count), *pictures.understand(text), CAMERA)
+    pictures = DatasetWriter(folder, None)
+    return pictures.add(squares(count), *pictures.parse_answer(text), CAMERA)
 
 
 def test_pictures_are_the_cameras_and_a_second_run_adds_to_them(port, folder):
@@ -129,14 +130,14 @@ def test_a_class_is_no_formula_and_no_stray_number(folder, answer):
 
 @pytest.mark.parametrize("failing", [0, 1, 2])
 def test_an_interruption_at_any_write_leaves_a_dataset_to_add_to(folder, monkeypatch, failing):
-    write_file, writes = album.write_file, iter(range(9))
+    write_file, writes = writing.write_file, iter(range(9))
 
     def interrupted(path, data):
         if next(writes) == failing:
             raise KeyboardInterrupt
         write_file(path, data)
 
-    monkeypatch.setattr(album, "write_file", interrupted)
+    monkeypatch.setattr(writing, "write_file", interrupted)
     with pytest.raises(KeyboardInterrupt):
         add(folder, "1", 1)
     add(folder, "2", 2)
@@ -157,7 +158,56 @@ def test_a_table_that_a_spreadsheet_saved_keeps_its_form(folder, text, encoding)
     (folder / "labels.csv").write_bytes(text.encode(encoding))
     add(folder, "3.125")
     assert targets(folder) == [[1.5], [2], [3.125]]
-    assert (folder / "labels.csv").read_bytes().decode("utf-8-sig").startswith(text)
+    saved = (folder / "labels.csv").read_bytes()
+    assert saved.startswith(text.encode(encoding))
+    assert "0002.png" in saved.decode(encoding).splitlines()[-1]
+
+
+def table_of_classes(folder, names, encoding, start=""):
+    save_images(folder, [squares(n) for n in range(4)])
+    rows = [f"00{index}.png,{names[index % 2]}\r\n" for index in range(4)]
+    table = (start + "file,label\r\n" + "".join(rows)).encode(encoding)
+    (folder / "labels.csv").write_bytes(table)
+    return table
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"), [("cp1251", ["болт", "гайка"]), ("shift_jis", ["ねじ", "ナット"])]
+)
+def test_a_table_in_another_code_page_is_never_garbled(folder, encoding, names):
+    table = table_of_classes(folder, names, encoding)
+    before = sorted(folder.iterdir())
+    with pytest.raises(HlacError, match=rf"labels\.csv is not in UTF-8, so '{names[0]}'"):
+        add(folder, names[0])
+    assert ((folder / "labels.csv").read_bytes(), sorted(folder.iterdir())) == (table, before)
+    add(folder, "washer")
+    assert (folder / "labels.csv").read_bytes() == table + b"0004.png,washer\r\n"
+
+
+@pytest.mark.parametrize(
+    ("encoding", "start", "answer"),
+    [
+        ("cp1252", "", "süß"),
+        ("utf-8", "", "ねじ"),
+        ("utf-8", "\ufeff", "한"),
+        ("utf-16-le", "\ufeff", "ねじ"),
+        ("utf-16-be", "\ufeff", "ねじ"),
+    ],
+)
+def test_a_new_row_is_in_the_tables_own_encoding(folder, encoding, start, answer):
+    table = table_of_classes(folder, ["süß", "sauer"], encoding, start)
+    add(folder, answer)
+    row = f"0004.png,{answer}\r\n".encode(encoding)
+    assert (folder / "labels.csv").read_bytes() == table + row
+    assert set(load_dataset(folder, training=False).names) == {"süß", "sauer", answer}
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-32"])
+def test_a_wide_encoding_that_is_not_recognised_is_left_alone(folder, encoding):
+    table = table_of_classes(folder, ["nut", "bolt"], encoding)
+    with pytest.raises(HlacError, match="CSV UTF-8"):
+        add(folder, "nut")
+    assert (folder / "labels.csv").read_bytes() == table
 
 
 def test_a_table_with_only_a_header_sets_the_question(folder):

@@ -10,7 +10,7 @@ from hlac.board import connection, flashing, listening, ports
 from hlac.board.connection import Connection
 from hlac.deploy.boards import get_board
 from hlac.deploy.bundle import compile_module
-from hlac.deploy.fitting import camera_settings
+from hlac.deploy.camera import camera_settings
 from hlac.deploy.installation import installation_files
 from hlac.model import parse
 from hlac_spec import formats

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from hlac import scenes
-from hlac.board.trial import drawn_plate
+from hlac.board.self_test import drawn_plate
 from support.virtual_boards import monitored, plugged_in, save_images, succeed
 
 

@@ -11,8 +11,8 @@ from PIL import Image
 import hlac
 from hlac import scenes
 from hlac.frames import to_frame
-from hlac.report.overlay import draw_overlay
-from hlac.report.overlay.shares import Seen
+from hlac.report.heads import view_of
+from hlac.report.shares import Attribution
 from hlac.wording import number, plane_in_words
 from hlac_spec import formats, planes
 from hlac_spec.design import ClassMean, Design, Output, encode
@@ -28,7 +28,7 @@ def test_the_shares_sum_to_the_kernels_accumulators(seed):
     design = random_design(rng, fmt, roi=(3, 2, 50, 31) if seed % 3 else None)
     design = replace(design, flags=design.flags & ~LOGARITHMIC)
     frame = random_frame(rng, fmt, 61, 37)
-    result, seen = hlac.Model(encode(design)).predict(frame), Seen(design, frame)
+    result, seen = hlac.Model(encode(design)).predict(frame), Attribution(design, frame)
     for index, (output, raw) in enumerate(zip(design.outputs, result.raw, strict=True)):
         exact, pooled = (seen.shares(index, pool) * 2.0**output.shift for pool in (False, True))
         assert exact.sum() == raw
@@ -40,13 +40,15 @@ def test_the_shares_sum_to_the_kernels_accumulators(seed):
 def test_any_model_has_an_overlay_of_any_frame(seed, size):
     rng = np.random.default_rng(seed)
     design, frame = random_design(rng, formats.GREY), random_frame(rng, formats.GREY, *size)
-    report = hlac.Model(encode(design)).predict(frame).report()
-    assert draw_overlay(design, frame, report).width >= 320
+    model = hlac.Model(encode(design))
+    assert view_of(model).overlay(frame, model.predict(frame).report()).width >= 320
 
 
 def test_pooling_spreads_one_evenly_over_each_object():
     image = squares(7)
-    shares = Seen(hlac.Model(square_counter()).design, to_frame(image)).shares(0, pooled=True)
+    shares = Attribution(hlac.Model(square_counter()).design, to_frame(image)).shares(
+        0, pooled=True
+    )
     np.testing.assert_allclose(shares, (image > 128) / 36, atol=1e-12)
 
 
@@ -58,7 +60,7 @@ def test_a_classifiers_evidence_favours_no_side_of_a_square():
     image = np.zeros((64, 64), np.uint8)
     image[12:52, 22:42] = 255
     result = hlac.Model(encode(design)).predict(image)
-    evidence, rival = Seen(design, to_frame(image)).evidence(result.raw)
+    evidence, rival = Attribution(design, to_frame(image)).evidence(result.raw)
     assert (result.label, rival) == ("tall", 0)
     assert evidence[32, 22] > 0 > evidence[12, 32]
     np.testing.assert_allclose(evidence, evidence[::-1, ::-1], atol=1e-9)

@@ -12,8 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
+from hlac.data.batch import Batch
 from hlac.data.decoding import upright_size
-from hlac.data.images import list_images, read_image, read_images, reduce_image
+from hlac.data.images import read_image, reduce_image
+from hlac.frames import to_frame
 from hlac_spec.errors import HlacError
 
 RANDOM = np.random.default_rng(0)
@@ -175,8 +177,10 @@ def test_damaged_files_are_read_or_refused(tmp_path_factory, form, at, patch):
     at %= len(data)
     path = tmp_path_factory.getbasetemp() / "damaged"
     path.write_bytes(data[:at] + (patch and patch + data[at + 1 :]))
-    (result,) = read_images([path])
-    assert str(path) in str(result) if isinstance(result, HlacError) else result.dtype == np.uint8
+    try:
+        assert read_image(path).dtype == np.uint8
+    except HlacError as error:
+        assert str(path) in str(error)
 
 
 def test_many_images_come_in_order_past_bad_ones(tmp_path):
@@ -186,9 +190,10 @@ def test_many_images_come_in_order_past_bad_ones(tmp_path):
         (tmp_path / stray).parent.mkdir(exist_ok=True)
         (tmp_path / stray).write_text("not a picture")
     (tmp_path / "loop").symlink_to(tmp_path)
-    results = list(read_images(list_images(tmp_path)))
-    assert "07.PNG: not a PNG" in str(results.pop(7))
-    assert [pixels[0, 0] for pixels in results] == [level for level in range(40) if level != 7]
+    failures = []
+    frames = Batch([str(tmp_path)], failures.append).frames(lambda name: to_frame(read_image(name)))
+    assert [frame.rows[0, 0] for _, frame in frames] == [level for level in range(40) if level != 7]
+    assert len(failures) == 1 and "07.PNG: not a PNG" in failures[0]
 
 
 def test_reading_images_does_not_import_the_label_readers():

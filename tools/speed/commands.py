@@ -11,8 +11,9 @@ from speed.cases import fastest, show
 
 _DECODE_ONLY = """
 import sys
-from hlac.data.images import read_images
-for image in read_images(sys.argv[1:]): pass
+from hlac.data.images import read_image
+from hlac.engine.parallel import map_ahead
+for image in map_ahead(read_image, sys.argv[1:]): pass
 """
 
 

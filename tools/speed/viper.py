@@ -43,7 +43,7 @@ def _fresh(board: Connection | None, kernel: str) -> Iterator[Call]:
             yield lambda function, *arguments: interpreter.call("timing", function, *arguments)
         return
     board.reset()
-    board.lend(_files(examine(board).arch, kernel))
+    board.load_into_ram(_files(examine(board).arch, kernel))
     # As flash does, keep each file once it is read: freeing it would offset the heap in use.
     board.execute("RamDisk.open = lambda disk, path, mode: io.BytesIO(disk.files[path])")
     held: dict[str, bytes] = {}

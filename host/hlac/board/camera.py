@@ -9,7 +9,7 @@ import numpy as np
 from hlac.board.connection import BoardError, Connection
 from hlac.deploy.boards import Board
 from hlac.deploy.bundle import compile_module
-from hlac.deploy.fitting import Settings
+from hlac.deploy.camera import Settings
 from hlac.deploy.installation import adapter_file
 from hlac.deploy.sources import device_source
 from hlac.frames import Frame
@@ -29,7 +29,7 @@ class RemoteCamera:
         self._connection = connection
         self.settings: Settings = {}
         modules = {f"{m}.mpy": compile_module(device_source(m), m, arch) for m in _MODULES}
-        connection.lend(modules | adapter_file(board, arch))
+        connection.load_into_ram(modules | adapter_file(board, arch))
         connection.execute(
             "from hlac_adapter import open_camera\n"
             "from hlac_device.agent.photo import send_picture\n"

@@ -50,6 +50,11 @@ class BoardError(HlacError):
             )
         super().__init__(message)
 
+    @property
+    def is_lost_frame(self) -> bool:
+        """Whether the camera only failed to give one frame, and may give the next."""
+        return self.kind in ("CaptureError", "Overrun")
+
 
 class Connection:
     """The board on `port`, or else the only one there is. Use `contextlib.closing`."""
@@ -146,7 +151,7 @@ class Connection:
         self._pour("file.write", data)
         self.execute("file.close()")
 
-    def lend(self, modules: Mapping[str, bytes]) -> None:
+    def load_into_ram(self, modules: Mapping[str, bytes]) -> None:
         """Make .mpy files importable until the next reset, writing nothing to flash."""
         self.execute(script("ram_disk"))
         for path, data in modules.items():

@@ -2,33 +2,32 @@
 
 from collections.abc import Callable
 
-from hlac.board import trial
+from hlac.board import self_test
 from hlac.board.camera import RemoteCamera
 from hlac.board.connection import Connection
 from hlac.board.firmware import examine
 from hlac.board.slots import Slots
-from hlac.deploy import fitting
 from hlac.deploy.boards import Board, identify
+from hlac.deploy.camera import Settings, camera_settings
 from hlac.deploy.installation import slot_files
 from hlac.model import AnyModel
 from hlac.progress import Progress, silent
 
 
-def _camera_settings(
-    connection: Connection, model: AnyModel, board: Board, arch: str
-) -> fitting.Settings:
+def _settings_for(connection: Connection, model: AnyModel, board: Board, arch: str) -> Settings:
     if board.sizes:
-        return fitting.camera_settings(model, board)
+        return camera_settings(model, board)
     camera = RemoteCamera(connection, board, arch)
     camera.open({}, [*model.suitable_formats(board.formats), *board.formats])
     camera.close()
-    return fitting.camera_settings(model, board, camera.settings)
+    return camera_settings(model, board, camera.settings)
 
 
 def flash(
     connection: Connection,
     model: AnyModel,
     say: Callable[[str], None],
+    *,
     board: Board | None = None,
     viper: bool = False,
     keep_main: bool = False,
@@ -39,7 +38,7 @@ def flash(
     board = board or identify(connection.execute, firmware.arch)
     kernel = "viper" if viper else firmware.kernel
     say(f"Found {board.name} on {connection.port}: MicroPython {firmware.version}, {kernel} kernel")
-    camera = _camera_settings(connection, model, board, firmware.arch)
+    camera = _settings_for(connection, model, board, firmware.arch)
     exposure = "as in the training pictures" if "locked" in camera else "set at each power-up"
     say("Camera: {}x{} {}, exposure {}".format(*camera["size"], camera["format"], exposure))
 
@@ -47,9 +46,9 @@ def flash(
     slots = Slots(connection, keep_main)
     staged = slots.stage(files, progress)
     say(f"Sent {staged.sent} of {len(files)} files" if staged.sent else "No file had to be sent")
-    model_us = trial.self_test(connection, staged.slot, firmware.arch, model, camera)
+    model_us = self_test.check_parity(connection, staged.slot, firmware.arch, model, camera)
     say("Self-test passed: the board's results equal this computer's")
-    live = trial.run_live(connection, staged.slot)
+    live = self_test.run_live(connection, staged.slot)
     say(
         f"Frame time on the board: {model_us / 1000:.2f} ms for the model, "
         f"{live.frame_us / 1000:.1f} ms with the camera; {live.free_bytes // 1024} KB of RAM free"

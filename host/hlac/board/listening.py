@@ -10,7 +10,7 @@ import serial
 from hlac.board.ports import NoBoardError, find_port, open_port, virtual_ports
 from hlac_spec.errors import HlacError
 
-Report = dict[str, Any]
+BoardReport = dict[str, Any]
 
 _LOOK_S = 0.2
 _APPEAR_S = 2  # a board that was reset a moment ago is still coming back
@@ -22,7 +22,7 @@ _SHOW_PROMPT = b"\x02"  # a running program ignores it
 _RUN = b"import hlac_board; hlac_board.run()\r"
 
 
-def parse(line: bytes) -> Report | None:
+def parse(line: bytes) -> BoardReport | None:
     """A frame's report; None for anything else, such as a line that was cut short."""
     try:
         report = json.loads(line)
@@ -35,7 +35,7 @@ def parse(line: bytes) -> Report | None:
     return report if report.keys() & {"outputs", "label", "figure", "error", "waiting"} else None
 
 
-def _reports(port: serial.Serial, say: Callable[[str], None]) -> Iterator[Report]:
+def _reports(port: serial.Serial, say: Callable[[str], None]) -> Iterator[BoardReport]:
     pending = last_text = b""
     heard = reported = time.monotonic()
     has_asked = has_started = has_warned = False
@@ -92,7 +92,7 @@ def _open_again(name: str | None, is_virtual: bool) -> serial.Serial:
             continue  # a port that has just appeared can also be busy, or not yet ours to open
 
 
-def listen(name: str | None, say: Callable[[str], None]) -> Generator[Report, None, None]:
+def listen(name: str | None, say: Callable[[str], None]) -> Generator[BoardReport, None, None]:
     """Reports for ever, from the board on the port `name`, or else from the only one there is."""
     port = _first_open(name)
     is_virtual = name in set(virtual_ports())

@@ -9,17 +9,16 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from hlac.board.listening import Report
-from hlac.wording import printable
+from hlac.board.listening import BoardReport
+from hlac.wording import FORMULA_STARTS, printable
 from hlac_spec.errors import HlacError
 
 #: A row for each value, so that the columns hold when the board is given another model.
 COLUMNS = "time", "frame", "fps", "name", "value", "flags"
-FORMULA_STARTS = "=", "+", "-", "@", "\t", "\r", "\n"
-_SUFFIXES = {".csv": True, ".jsonl": False, ".ndjson": False}
+_SUFFIXES = ".csv", ".jsonl", ".ndjson"
 
 
-def stamped(report: Report) -> Report:
+def stamped(report: BoardReport) -> BoardReport:
     """The report with the time of its arrival, and with its frame time as a rate."""
     now = datetime.now().astimezone().isoformat(timespec="milliseconds")
     record = {
@@ -32,39 +31,44 @@ def stamped(report: Report) -> Report:
     return record
 
 
-def _values(record: Report) -> list[tuple[str, Any]]:
+def _values(record: BoardReport) -> list[tuple[str, Any]]:
     named: list[tuple[str, Any]] = [
         (key, record[key]) for key in ("label", "figure", "error") if key in record
     ]
     return named or sorted(record.get("outputs", {}).items())
 
 
-def _flags(record: Report) -> list[str]:
+def _flags(record: BoardReport) -> list[str]:
     flags = [flag for flag in ("unfamiliar", "waiting") if record.get(flag)]
-    return flags + [f"gaps: {record.get('gaps')}"] * bool(record.get("gaps"))
+    if record.get("gaps"):
+        flags.append(f"gaps: {record['gaps']}")
+    return flags
 
 
 def _worded(name: str, value: Any) -> str:
-    shown = f"{value:.6g}" if isinstance(value, float) else "none" if value is None else value
-    return f"{name} {shown}"
+    if value is None:
+        return f"{name} none"
+    return f"{name} {value:.6g}" if isinstance(value, float) else f"{name} {value}"
 
 
-def describe(record: Report) -> str:
+def describe(record: BoardReport) -> str:
     parts = [f"frame {record['frame']}", *(_worded(*named) for named in _values(record))]
-    parts += [f"in {record.get('rows')} rows"] * ("rows" in record)
-    parts += [f"{record.get('fps', 0):.1f} fps"] * ("fps" in record)
+    if "rows" in record:
+        parts.append(f"in {record['rows']} rows")
+    if "fps" in record:
+        parts.append(f"{record['fps']:.1f} fps")
     return printable("  ".join(parts + _flags(record)))
 
 
-def _csv_line(cells: Iterable[object]) -> str:
+def _as_text(cell: object) -> object:
     """Text that a spreadsheet would take for a formula is marked as text."""
+    is_formula = isinstance(cell, str) and cell.lstrip(" ").startswith(FORMULA_STARTS)
+    return f"'{cell}" if is_formula else cell
+
+
+def _csv_line(cells: Iterable[object]) -> str:
     line = io.StringIO()
-    csv.writer(line).writerow(
-        f"'{cell}"
-        if isinstance(cell, str) and cell.lstrip(" ").startswith(FORMULA_STARTS)
-        else cell
-        for cell in cells
-    )
+    csv.writer(line).writerow(map(_as_text, cells))
     return line.getvalue()
 
 
@@ -74,7 +78,7 @@ class Log:
     def __init__(self, path: Path) -> None:
         if path.suffix.lower() not in _SUFFIXES:
             raise HlacError(f"{path}: the name of a log ends in .csv or .jsonl")
-        self._is_csv = _SUFFIXES[path.suffix.lower()]
+        self._is_csv = path.suffix.lower() == ".csv"
         self._file = path.open("a+b", buffering=0)
         header = _csv_line(COLUMNS) if self._is_csv else ""
         self._file.seek(0)
@@ -88,7 +92,7 @@ class Log:
         if self._file.read(1) != b"\n":
             self._file.write(b"\n")
 
-    def add(self, record: Report) -> None:
+    def add(self, record: BoardReport) -> None:
         if self._is_csv:
             start, flags = [record.get(column) for column in COLUMNS[:3]], "; ".join(_flags(record))
             text = "".join(_csv_line([*start, *named, flags]) for named in _values(record))

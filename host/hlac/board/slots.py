@@ -24,10 +24,11 @@ from hlac_spec.errors import HlacError
 
 _USES_LAUNCHER = re.compile(rb"^[ \t]*(from|import)\b[^#\n]*\bhlac_board\b", re.MULTILINE)
 _SPARE_BLOCKS = 6  # for main.py, boot.py's extra line, and directories that grow
+_FOLDER_BLOCKS = 2  # littlefs keeps a pair for each
 _FULL = "delete some files (`mpremote ls`, `mpremote rm NAME`), and try again"
 
 
-class Held(NamedTuple):
+class StoredFile(NamedTuple):
     checksum: str | None
     size: int
 
@@ -59,10 +60,10 @@ class Slots:
         size = self._board.evaluate(f"size_of({path!r})")
         return self._board.read_file(path) if size else b""
 
-    def _contents(self, slot: str | None) -> dict[str, Held]:
+    def _contents(self, slot: str | None) -> dict[str, StoredFile]:
         listing = f"[(path, checksum(path), size_of(path)) for path in walk({slot!r})]"
         entries = self._board.evaluate(listing) if slot else []
-        return {path.partition("/")[2]: Held(*held) for path, *held in entries}
+        return {path.partition("/")[2]: StoredFile(*held) for path, *held in entries}
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
@@ -104,22 +105,27 @@ class Slots:
         return False
 
     def stage(self, files: Mapping[str, bytes], progress: Progress) -> Staged:
-        wanted = {name: Held(checksum(data), len(data)) for name, data in files.items()}
+        wanted = {name: StoredFile(checksum(data), len(data)) for name, data in files.items()}
         active, idle = self._contents(self._active), self._contents(self._idle)
         reusable = {name for name in files if active.get(name) == wanted[name]}
         is_current = len(reusable) == len(files)
-        changed = [n for n in files if idle.get(n) != wanted[n] and not is_current]
-        stale = [n for n in idle if n == MANIFEST or (n.endswith(".mpy") and n not in files)]
+        changed: list[str] = []
+        stale: list[str] = []
+        if not is_current:
+            changed = [name for name in files if idle.get(name) != wanted[name]]
+            stale = [n for n in idle if n == MANIFEST or (n.endswith(".mpy") and n not in files)]
         folders = {str(f) for name in changed for f in PurePosixPath(self._idle, name).parents[:-1]}
         lacks_launcher = self._lacks_launcher()
 
         adding = [len(files[name]) for name in changed]
-        adding += [len(launcher_source())] * lacks_launcher
-        adding += [len(self._main)] * (not self.keeps_main)
-        if is_current:
-            stale = []
-        else:
-            adding += [len(manifest(files, 1)), *[1, 1] * len(folders) * (not idle)]
+        if lacks_launcher:
+            adding.append(len(launcher_source()))
+        if not self.keeps_main:
+            adding.append(len(self._main))  # its backup
+        if not is_current:
+            adding.append(len(manifest(files, 1)))
+        if not idle:
+            adding += [1] * (_FOLDER_BLOCKS * len(folders))  # a byte takes a block
         if adding:
             self._check_room(adding, [idle[name].size for name in idle if name in changed + stale])
 
@@ -141,7 +147,7 @@ class Slots:
 
     def _back_up_main(self) -> str:
         for number in count(1):
-            name = f"main_before_hlac{f'_{number}' * (number > 1)}.py"
+            name = "main_before_hlac.py" if number == 1 else f"main_before_hlac_{number}.py"
             if (found := self._read(name)) in (b"", self._main):
                 break
         if not found:

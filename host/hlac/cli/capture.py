@@ -1,13 +1,14 @@
 """`hlac capture`."""
 
 import sys
-from contextlib import ExitStack, closing, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
-from hlac.cli.board_options import board_option, frame_size, port_option
+from hlac.cli.options import board_option, frame_size, port_option
 from hlac.cli.output import say
+from hlac.task import Task
 
 
 @click.command("capture")
@@ -45,14 +46,11 @@ def command(
     Example:
       hlac capture photos/ --count screws --count nuts
     """
-    from hlac.board.camera import RemoteCamera
-    from hlac.board.capture.album import Album
-    from hlac.board.capture.answers import Question
-    from hlac.board.capture.session import Session
-    from hlac.board.capture.viewfinder import Viewfinder
-    from hlac.board.connection import Connection
-    from hlac.board.firmware import examine
-    from hlac.deploy.boards import get_board, identify
+    from hlac.board.capture import capturing
+    from hlac.cli.viewfinder import Viewfinder
+    from hlac.data.writing.answers import Question
+    from hlac.data.writing.dataset import DatasetWriter
+    from hlac.deploy.boards import get_board
 
     if bool(count) + bool(measure) + classes > 1:
         raise click.UsageError("give only one of --count, --measure and --classes")
@@ -60,23 +58,23 @@ def command(
         preview.suffix.lower() != ".png" or folder.resolve() in preview.resolve().parents
     ):
         raise click.UsageError("--preview takes a .png file outside the dataset")
-    task = "count" if count else "measure" if measure else "classify" if classes else None
-    album = Album(folder, Question.named(task, count or measure) if task else None)
+    question = None
+    if count:
+        question = Question.named(Task.COUNT, count)
+    elif measure:
+        question = Question.named(Task.MEASURE, measure)
+    elif classes:
+        question = Question(Task.CLASSIFY, [])
+    dataset = DatasetWriter(folder, question)
     named = get_board(board) if board else None
 
-    with ExitStack() as stack:
-        connection = stack.enter_context(closing(Connection(port)))
-        arch = examine(connection).arch
-        found = named or identify(connection.execute, arch)
-        say(f"Found {found.name} on {connection.port}")
-        camera = stack.enter_context(closing(RemoteCamera(connection, found, arch)))
-        session = Session(album, camera, found, say, preview)
+    with capturing(dataset, say, port=port, board=named, preview=preview) as session:
         session.open_camera(size, colour)
         if sys.stdin.isatty():
             with suppress(KeyboardInterrupt):
                 Viewfinder(session).run()
         else:
-            session.follow(click.open_file("-", errors="surrogateescape"))
-    say(f"Added {session.added}; {folder} now has {album.pictures} labelled pictures.")
-    if album.pictures:
+            session.take_labelled(click.open_file("-", errors="surrogateescape"))
+    say(f"Added {session.added}; {folder} now has {dataset.pictures} labelled pictures.")
+    if dataset.pictures:
         say(f"Next: hlac train {folder} -o model.hlac")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from hlac.cli.board_options import frame_size
+from hlac.cli.options import frame_size
 from hlac.cli.output import say
 
 
@@ -68,8 +68,10 @@ def command(
     from hlac.board.virtual.board import Hardware, VirtualBoard
     from hlac.board.virtual.sensor import Sensor
 
-    sensor = Sensor(images_dir, size, fps, not grey, line_scan)
-    hardware = Hardware(flash, flash_kb << 10, file_system, heap_kb << 10)
+    sensor = Sensor(images_dir, size, fps=fps, colour=not grey, line_scan=line_scan)
+    hardware = Hardware(
+        flash, flash_bytes=1024 * flash_kb, file_system=file_system, heap_bytes=1024 * heap_kb
+    )
     stops = []
     with VirtualBoard(sensor, hardware, link) as board:
         for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:

@@ -8,13 +8,16 @@ from typing import TYPE_CHECKING
 import click
 
 from hlac.cli import options
+from hlac.task import Task
 from hlac_spec.errors import HlacError
 
 if TYPE_CHECKING:
     from hlac.evaluation import Evaluation
+    from hlac.report.heads import HeadView
 
 _LARGEST_MATRIX = 10  # classes
-_LISTED = 15
+_LISTED = 15  # confusions
+_WORST_IMAGES = 5
 
 
 @click.command("evaluate")
@@ -41,57 +44,39 @@ def command(
       hlac evaluate seeds.hlac new-photos/ --report check.html
     """
     from hlac.cli.output import print_json, say
-    from hlac.data import load_dataset
     from hlac.evaluation import evaluate
     from hlac.model import Model
     from hlac.progress import progress
     from hlac.report import START, write_report
+    from hlac.report.heads import view_of
+    from hlac.workflows.evaluating import load_for_evaluation, name_mismatch, reports_with_truth
 
     options.check_output(report, START, Path(model_name), data.parent if data.is_file() else data)
     model = options.open_model(model_name)
     if not isinstance(model, Model):
         raise HlacError(f"{model_name} is a plate reader; `hlac predict` runs it")
-    task, scale = model.task, model.design.scale
-    tones = model.design.notes.get("tones", {})
-    dataset = load_dataset(
-        data, task, scale, split=split, tones=tones, training=False, progress=progress
-    )
+    dataset = load_for_evaluation(data, model, split, progress)
     for notice in dataset.notices:
         say(notice)
     evaluation = evaluate(model, dataset, progress)
-    if mismatch := _mismatch(list(model.design.names), dataset.names, evaluation):
+    if mismatch := name_mismatch(model, dataset, evaluation):
         say(mismatch)
 
-    for index, file in enumerate(dataset.files if as_json else ()):
-        (truth,) = evaluation.answer(evaluation.truth, index).values()
-        print_json({"file": file, **evaluation.reports[index], "truth": truth})
+    if as_json:
+        for record in reports_with_truth(dataset, evaluation):
+            print_json(record)
     if json_summary:
         print_json(evaluation.summary())
     else:
-        _print_summary(evaluation, dataset.files, err=as_json)
+        _print_summary(evaluation, view_of(model), dataset.files, err=as_json)
     if report:
         write_report(report, Path(model_name).name, model, dataset, evaluation, progress)
 
 
-def _mismatch(known: list[str], labelled: list[str], evaluation: Evaluation) -> str | None:
-    from hlac.data.problems import some
-
-    if evaluation.task == "classify":
-        unknown = evaluation.names[len(known) :]
-        return (
-            f"The model does not know {some(unknown)}: those count as wrong." if unknown else None
-        )
-    if len(evaluation.names) < max(len(known), len(labelled)):
-        return f"The model and the labels have only {some(evaluation.names)} in common."
-    if len(known) == 1 and known[0].casefold() != labelled[0].casefold():
-        return f"Comparing the model's {some(known)} with the labels' {some(labelled)}."
-    return None
-
-
-def _print_summary(evaluation: Evaluation, files: list[str], err: bool) -> None:
+def _print_summary(evaluation: Evaluation, view: HeadView, files: list[str], err: bool) -> None:
     from hlac.cli.output import print_facts, print_table
     from hlac.evaluation import error_table
-    from hlac.wording import answer, percent
+    from hlac.wording import percent
 
     summary = evaluation.summary()
     print_table(error_table(summary, "mean error"), err=err)
@@ -104,9 +89,12 @@ def _print_summary(evaluation: Evaluation, files: list[str], err: bool) -> None:
         return
     click.echo(err=err)
     names = evaluation.names
-    if evaluation.task != "classify":
-        both = evaluation.truth, evaluation.predicted
-        rows = [[files[i], *(answer(evaluation.answer(v, i)) for v in both)] for i in worst[:5]]
+    if evaluation.task != Task.CLASSIFY:
+        rows = []
+        for index in worst[:_WORST_IMAGES]:
+            labelled = view.answer(evaluation.answer(evaluation.truth, index))
+            predicted = view.answer(evaluation.answer(evaluation.predicted, index))
+            rows.append([files[index], labelled, predicted])
         print_table([["worst images", "labelled", "predicted"], *rows], "<", err)
     elif len(names) <= _LARGEST_MATRIX:
         matrix = zip(names, evaluation.confusion_matrix(), strict=True)

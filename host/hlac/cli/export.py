@@ -1,33 +1,13 @@
 """`hlac export`."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import click
 
 from hlac.cli import options
 from hlac_spec import formats
 
-if TYPE_CHECKING:
-    from hlac.model import AnyModel
-
-
-def _for_board(data: AnyModel, name: str, viper: bool) -> tuple[dict[str, bytes], str]:
-    from hlac.deploy.boards import get_board
-    from hlac.deploy.installation import installation_files
-
-    board = get_board(name)
-    files = installation_files(data, board, board.arch, "viper" if viper else board.kernel)
-    advice = (
-        "Copy what the folder holds to the board, and reset it. That replaces the board's main.py;"
-        f"\n`hlac flash` keeps it, and checks the board too. Firmware: {board.firmware}."
-    )
-    return files, f"{advice}\n{board.setup}".strip()
-
 
 @click.command("export")
-@click.argument("model", type=click.Path(dir_okay=False))
+@options.model_argument
 @click.option("-o", "--output", required=True, metavar="DIR", help="The folder to write.")
 @click.option("--board", metavar="NAME", help="MicroPython files for a board; see `hlac boards`.")
 @click.option("--viper", is_flag=True, help="With --board: for firmware with no inline assembler.")
@@ -44,7 +24,7 @@ def _for_board(data: AnyModel, name: str, viper: bool) -> tuple[dict[str, bytes]
     help="With --format: the widest frame, which sets the RAM.  [default: the model's]",
 )
 def command(
-    model: str,
+    model_name: str,
     output: str,
     board: str | None,
     viper: bool,
@@ -64,19 +44,17 @@ def command(
     """
     if bool(board) == bool(language):
         raise click.UsageError("give either --board NAME or --format c")
-    if (pixels or width) if board else viper:
+    if (board and (pixels or width)) or (language and viper):
         raise click.UsageError("--pixels and --width go with --format c, and --viper with --board")
     if not output:
         raise click.UsageError("give the folder to write with -o")
 
-    from hlac.atomic import write_folder
-    from hlac.deploy.c import c_files
+    from hlac.deploy.boards import get_board
+    from hlac.workflows.exporting import export_c, export_for_board
 
-    data = options.open_model(model)
+    model = options.open_model(model_name)
     if board:
-        files, advice = _for_board(data, board, viper)
+        exported = export_for_board(model, output, get_board(board), viper)
     else:
-        files = c_files(data, formats.NAMES.index(pixels) if pixels else None, width)
-        advice = "src/hlac.h has the API, and examples/ two programs that use it."
-    write_folder(output, files)
-    click.echo(f"Wrote {len(files)} files to {output}.\n{advice}", err=True)
+        exported = export_c(model, output, pixels, width)
+    click.echo(f"Wrote {exported.file_count} files to {output}.\n{exported.advice}", err=True)

@@ -27,39 +27,21 @@ def command(images: tuple[str, ...], threshold: int, target: str, as_json: bool)
       hlac features tray.png --threshold 100
       hlac features scans/ --on rv32 --json
     """
-    from hlac.cli.batch import Batch
-    from hlac.cli.output import Table, print_json
-    from hlac.model import Model
+    from hlac.cli.batch import opened_batch
+    from hlac.cli.output import RowPrinter, print_json
     from hlac.targets import open_target
-    from hlac_spec import formats, limits
-    from hlac_spec.design import Design, Output, encode
-    from hlac_spec.model import COUNT
-    from hlac_spec.planes import plain_plane
+    from hlac.workflows.predicting import feature_counts
 
-    # Every target runs models, so this is one whose only plane is the plain one.
-    nothing = Output([[0] * 25], [0], 0)
-    data = encode(
-        Design(
-            COUNT,
-            ["none"],
-            [plain_plane(threshold)],
-            [nothing],
-            limits.MAX_WIDTH,
-            format=formats.GREY,
-        )
-    )
-    model = Model(data)
-    batch, table = Batch(images), None
-    with open_target(target) as runner:
-        for name, frame in batch.frames(model.open_frame):
-            report = runner.run(model, frame, count_instructions=True)
-            counts = report["features"][0]
-            cost = {key: report[key] for key in report.keys() & {"instructions"}}
+    table = None
+    with opened_batch(images) as batch, open_target(target) as runner:
+        for frame, report in feature_counts(batch, threshold, runner):
             if as_json:
-                print_json({"file": name, "features": counts, **cost})
+                print_json(report)
                 continue
+            cells = {f"x{index}": count for index, count in enumerate(report["features"])}
+            if "instructions" in report:
+                cells["instructions"] = report["instructions"]
             if table is None:
-                sample = [max(batch.names, key=len), *[frame.width * frame.height] * 25, *cost]
-                table = Table(["file", *(f"x{j}" for j in range(25)), *cost], [sample])
-            table.add([name, *counts, *cost.values()])
-    batch.finish()
+                widest = [max(batch.names, key=len)] + [frame.width * frame.height] * len(cells)
+                table = RowPrinter(["file", *cells], [widest])
+            table.add([report["file"], *cells.values()])

@@ -4,13 +4,12 @@ from contextlib import closing
 
 import click
 
-from hlac.cli.board_options import board_option, port_option
-from hlac.cli.options import open_model
+from hlac.cli.options import board_option, model_argument, open_model, port_option
 from hlac.cli.output import say
 
 
 @click.command("flash")
-@click.argument("model", type=click.Path(dir_okay=False))
+@model_argument
 @port_option
 @board_option
 @click.option(
@@ -21,7 +20,9 @@ from hlac.cli.output import say
     help="Machine code where the firmware runs it, or viper everywhere.",
 )
 @click.option("--keep-main", is_flag=True, help="Leave the board's main.py as it is.")
-def command(model: str, port: str | None, board: str | None, kernel: str, keep_main: bool) -> None:
+def command(
+    model_name: str, port: str | None, board: str | None, kernel: str, keep_main: bool
+) -> None:
     """Put a model on a board, which then runs it from power-up.
 
     The board proves that its results equal this computer's before it changes over. If anything
@@ -38,6 +39,15 @@ def command(model: str, port: str | None, board: str | None, kernel: str, keep_m
     from hlac.deploy.boards import get_board
     from hlac.progress import progress
 
-    data, named = open_model(model), get_board(board) if board else None
+    model = open_model(model_name)
+    named = get_board(board) if board else None
     with closing(Connection(port)) as connection:
-        flash(connection, data, say, named, kernel == "viper", keep_main, progress)
+        flash(
+            connection,
+            model,
+            say,
+            board=named,
+            viper=kernel == "viper",
+            keep_main=keep_main,
+            progress=progress,
+        )

@@ -16,7 +16,9 @@ def command(model_name: str, as_json: bool) -> None:
       hlac info seeds.hlac
     """
     from hlac.cli.output import print_facts, print_json, print_table
-    from hlac.report.description import expected_error, facts, footprint
+    from hlac.model import Model
+    from hlac.report.description import facts, footprint
+    from hlac.report.heads import view_of
     from hlac.targets import CORES
 
     model = options.open_model(model_name)
@@ -25,8 +27,10 @@ def command(model_name: str, as_json: bool) -> None:
     if as_json:
         print_json({"file": model_name, **about, "cores": cores})
         return
-    error = expected_error(about)
-    print_facts(facts(about) + [("Error", f"expect about {error}")] * bool(error))
+    lines = facts(about)
+    if isinstance(model, Model) and (error := view_of(model).expected_error()):
+        lines.append(("Error", f"expect about {error}"))
+    print_facts(lines)
     rows = [
         [core, *(f"{size:,}" for size in (len(model.data), *sizes.values()))]
         for core, sizes in cores.items()

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from hlac.cli.board_options import port_option
+from hlac.cli.options import port_option
 from hlac.cli.output import say
 
 
@@ -36,7 +36,7 @@ def command(port: str | None, log_path: Path | None, frames: int | None, as_json
     from hlac.board.logs import Log, describe, stamped
 
     is_live = sys.stdout.isatty() and not as_json
-    wipe = "\r\x1b[K" * is_live
+    wipe = "\r\x1b[K" if is_live else ""
     with ExitStack() as stack, suppress(KeyboardInterrupt):
         log = log_path and stack.enter_context(closing(Log(log_path)))
         reports = stack.enter_context(closing(listen(port, lambda text: say(wipe + text))))

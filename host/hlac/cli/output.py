@@ -16,7 +16,7 @@ def print_json(record: object) -> None:
     click.echo(json.dumps(record))
 
 
-class Table:
+class RowPrinter:
     """Prints rows as they come, so its widths are set beforehand, by headings and sample rows.
 
     `alignments` has a `<` or a `>` for each column; the last one repeats.
@@ -49,7 +49,7 @@ def print_table(
     rows: Sequence[Sequence[object]], alignments: str = "<>", err: bool = False
 ) -> None:
     """The first row holds the headings."""
-    table = Table([str(heading) for heading in rows[0]], rows[1:], alignments, err)
+    table = RowPrinter([str(heading) for heading in rows[0]], rows[1:], alignments, err)
     for row in rows[1:]:
         table.add(row)
 

@@ -11,7 +11,7 @@ from hlac.cli.options import FILE, json_option, on_option
 from hlac_spec.errors import HlacError
 
 if TYPE_CHECKING:
-    from hlac.model import AnyModel
+    from hlac.model import PlateModel
 
 
 @click.command("plate")
@@ -61,29 +61,24 @@ def command(
         model.save(save_model)
         say(f"Saved {save_model} ({len(model.data):,} bytes).")
     if images:
-        read_plates(model, images, target, as_json)
+        print_plates(model, images, target, as_json)
     if picture:
         from hlac.plates.picture import explain
 
         write_file(picture, explain(model, model.open_frame(images[0])))
 
 
-def read_plates(model: AnyModel, images: tuple[str, ...], target: str, as_json: bool) -> None:
-    from hlac import plates
-    from hlac.cli.batch import Batch
+def print_plates(model: PlateModel, images: tuple[str, ...], target: str, as_json: bool) -> None:
+    from hlac.cli.batch import opened_batch
     from hlac.cli.output import print_json
-    from hlac.data.decoding import upright_size
+    from hlac.plates import summary
     from hlac.targets import open_target
     from hlac.wording import printable
+    from hlac.workflows.predicting import plate_readings
 
-    batch = Batch(images)
-    with open_target(target) as runner:
-        for name, frame in batch.frames(model.open_frame):
-            report = runner.run(model, frame, count_instructions=as_json)
+    with opened_batch(images) as batch, open_target(target) as runner:
+        for report in plate_readings(model, batch, runner, count_instructions=as_json):
             if as_json:
-                print_json(
-                    {"file": name, **plates.in_picture(report, frame, upright_size(name)[0])}
-                )
+                print_json(report)
             else:
-                click.echo(printable(f"{name}: {plates.summary(report)}"))
-    batch.finish()
+                click.echo(printable(f"{report['file']}: {summary(report)}"))

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from hlac.cli import options
 
 if TYPE_CHECKING:
-    from hlac.frames import Frame
-    from hlac_spec.design import Design
-
-Printer = Callable[[dict[str, Any]], None]
+    from hlac.model import Model, Report
 
 
 @click.command("predict")
@@ -41,94 +38,49 @@ def command(
       hlac predict seeds.hlac new/ --overlay seen/
       hlac predict seeds.hlac tray.jpg --on cortex-m0 --json
     """
-    from hlac.cli.batch import Batch
-    from hlac.cli.output import print_json
-    from hlac.model import Model
+    from hlac.cli.batch import opened_batch
+    from hlac.cli.output import print_json, say
+    from hlac.model import Model, PlateModel
     from hlac.targets import CORES, open_target
+    from hlac.workflows.predicting import OverlayWriter, predictions
 
     model = options.open_model(model_name)
-    if not isinstance(model, Model):
-        from hlac.cli.plate import read_plates
+    if isinstance(model, PlateModel):
+        from hlac.cli.plate import print_plates
 
         if overlay:
             raise click.UsageError("a plate reader has no overlay; see `hlac plate --picture`")
-        read_plates(model, images, target, as_json)
+        print_plates(model, images, target, as_json)
         return
-    design, batch = model.design, Batch(images)
-    show = print_json if as_json else _table(design, batch.names, target.lower() in CORES)
-    draw = overlay and _overlay_writer(design, overlay, batch.names)
-    with open_target(target) as runner:
-        for name, frame in _minding_size(design, batch.frames(model.open_frame)):
-            report = runner.run(model, frame, count_instructions=True)
-            del report["features"]
-            show({"file": name, **report})
-            if draw:
-                draw(name, frame, report)
-    batch.finish()
+    assert isinstance(model, Model)
+    with opened_batch(images) as batch, open_target(target) as runner:
+        show = print_json if as_json else _row_printer(model, batch.names, target.lower() in CORES)
+        overlays = OverlayWriter(model, overlay, batch.names) if overlay else None
+        for frame, report in predictions(model, batch, runner, warn=say):
+            show(report)
+            if overlays:
+                overlays.write(frame, report)
 
 
-def _minding_size(
-    design: Design, frames: Iterator[tuple[str, Frame]]
-) -> Iterator[tuple[str, Frame]]:
-    """Warns once of a picture that looks like a smaller copy of those used in training."""
-    from hlac.cli.output import say
-    from hlac.wording import printable
+def _row_printer(model: Model, files: list[str], on_core: bool) -> Callable[[Report], None]:
+    from hlac.cli.output import RowPrinter
+    from hlac.report.heads import Column, view_of
 
-    for name, frame in frames:
-        yield name, frame
-        share = frame.width / design.max_width
-        if share < 0.9 and abs(frame.height - share * design.height) < 1:
-            say(
-                f"{printable(name)} is {share:.0%} as wide and as high as the training pictures. "
-                "If it was resized and not cropped, its answer is wrong."
-            )
-            break
-    yield from frames
+    view = view_of(model)
+    columns = [Column("file", max(files, key=len, default=""), "<"), *view.columns()]
+    if on_core:
+        columns.append(Column("instructions", ""))
+    columns.append(Column("", ""))  # for the flag
+    table = RowPrinter(
+        headings=[column.heading for column in columns],
+        samples=[[column.widest for column in columns]],
+        alignments="".join(column.alignment for column in columns),
+    )
 
-
-def _table(design: Design, files: list[str], on_core: bool) -> Printer:
-    from hlac.cli.output import Table
-    from hlac.wording import number
-    from hlac_spec.model import CLASSIFY
-
-    classify = design.task == CLASSIFY
-    columns = ["label", "margin"] if classify else list(design.names)
-    widest = [max(design.names, key=len), 10**9] if classify else [10**6] * len(columns)
-    headings = ["file", *columns, *["instructions"] * on_core, ""]
-    sample = [max(files, key=len, default=""), *widest, *[""] * on_core, ""]
-    table = Table(headings, [sample], "<<>" if classify else "<>")
-
-    def show(record: dict[str, Any]) -> None:
-        cells = map(record.get("outputs", record).get, columns)
-        table.add(
-            [
-                record["file"],
-                *(number(cell, 5) if isinstance(cell, float) else cell for cell in cells),
-                *([f"{record['instructions']:,}"] if on_core else []),
-                "unfamiliar" * record["unfamiliar"],
-            ]
-        )
+    def show(report: Report) -> None:
+        row = [report["file"], *view.cells(report)]
+        if on_core:
+            row.append(f"{report['instructions']:,}")
+        table.add([*row, "unfamiliar" if report["unfamiliar"] else ""])
 
     return show
-
-
-def _overlay_writer(
-    design: Design, folder: Path, files: list[str]
-) -> Callable[[str, Frame, dict[str, Any]], None]:
-    """Files of one name, from different folders, get numbered overlays."""
-    from hlac.atomic import write_file
-    from hlac.cli.batch import OVERLAY_ENDING
-    from hlac.report.overlay import draw_overlay, encoded
-
-    taken = {str(Path(name).resolve()).casefold() for name in files}
-
-    def draw(name: str, frame: Frame, report: dict[str, Any]) -> None:
-        stem, copy = Path(name).stem, 1
-        path = folder / f"{stem}{OVERLAY_ENDING}"
-        while (key := str(path.resolve()).casefold()) in taken:
-            copy += 1
-            path = folder / f"{stem}-{copy}{OVERLAY_ENDING}"
-        taken.add(key)
-        write_file(path, encoded(draw_overlay(design, frame, report), "PNG"))
-
-    return draw

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from hlac.cli import options
+from hlac.task import Task
 from hlac_spec import formats
-
-if TYPE_CHECKING:
-    from hlac.data import Dataset
-    from hlac.model import Model
 
 
 def _region(ctx: click.Context, param: click.Parameter, text: str | None) -> list[int] | None:
@@ -29,7 +26,7 @@ def _region(ctx: click.Context, param: click.Parameter, text: str | None) -> lis
 @click.option("-o", "--output", required=True, type=options.FILE, help="The model file to write.")
 @click.option(
     "--task",
-    type=click.Choice(["count", "measure", "classify"], False),
+    type=click.Choice([task.value for task in Task], False),
     help="By default it follows from the labels.",
 )
 @click.option("--paper", is_flag=True, help="Use Otsu and Kurita's recipe as written.")
@@ -69,10 +66,12 @@ def command(
       hlac train photos/ -o seeds.hlac --report seeds.html
       hlac train photos/ -o seeds.hlac --board pico --budget 8
     """
+    from hlac.cli.output import print_json, say
     from hlac.progress import progress
     from hlac.report import START, write_report
     from hlac.training import train_dataset
     from hlac.training.dispatch import check_options
+    from hlac.workflows.training import load_for_training, training_summary
     from hlac_spec.model import MAGIC
 
     if report and report.resolve() == output.resolve():
@@ -82,68 +81,49 @@ def command(
     options.check_output(report, START, folder)
     check_options(settings)
 
-    dataset = _load(data, task, split, settings["board"], settings["width"])
+    dataset = load_for_training(
+        data,
+        task=task,
+        split=split,
+        board=settings["board"],
+        width=settings["width"],
+        progress=progress,
+    )
+    for notice in dataset.notices:
+        say(notice)
     model = train_dataset(dataset, progress=progress, **settings)
     model.save(output)
-    _print_verdict(model, dataset, output, as_json)
+    summary = training_summary(model, dataset) | {"file": str(output)}
+    if as_json:
+        print_json(summary)
+    else:
+        _print_verdict(summary)
     if report:
         write_report(report, output.name, model, dataset, progress=progress)
 
 
-def _load(
-    data: Path, task: str | None, split: str | None, board: str | None, asked: int | None
-) -> Dataset:
-    from hlac.cli.output import say
-    from hlac.data import load_dataset
-    from hlac.data.limits import MAX_IMAGE_SIDE
-    from hlac.progress import progress
-    from hlac.training.framing import frame_width
-
-    # Photos are usually wider than any camera. Small ones may suit another of the board's sizes.
-    width = frame_width(board, asked, MAX_IMAGE_SIDE)
-    dataset = load_dataset(data, task, split=split, max_width=width, progress=progress)
-    widest = round(max(dataset.sizes)[0] * dataset.scale[1] / dataset.scale[0])
-    if (better := frame_width(board, asked, widest)) != width:
-        dataset = load_dataset(data, task, split=split, max_width=better, progress=progress)
-    for notice in dataset.notices:
-        say(notice)
-    return dataset
-
-
-def _print_verdict(model: Model, dataset: Dataset, output: Path, as_json: bool) -> None:
-    from hlac.cli.output import print_facts, print_json, print_table, say
+def _print_verdict(summary: dict[str, Any]) -> None:
+    from hlac.cli.output import print_facts, print_table, say
     from hlac.data.problems import some
-    from hlac.evaluation import cross_validated, error_table
+    from hlac.evaluation import error_table
     from hlac.report.description import facts
     from hlac.wording import percent, printable
 
-    assert model.verdict
-    about, verdict = model.describe(), model.verdict
-    region = model.design.roi
-    pixels = [width * height for width, height in ([region[2:]] if region else dataset.sizes)]
-    suspects = [dataset.files[index] for index in cross_validated(model, dataset).suspects()]
-    about |= {
-        "file": str(output),
-        "images": len(dataset.files),
-        "expected_error": verdict.expected_error,
-        "baseline_error": verdict.baseline_error,
-        "exact_share": verdict.exact_share,
-        "instructions_per_frame": round(verdict.instructions_per_pixel * sum(pixels) / len(pixels)),
-        "advice": verdict.advice,
-        "suspect_labels": suspects,
-    }
-    if as_json:
-        print_json(about)
-        return
-    say(f"Trained on {about['images']:,} images, and saved {printable(output)}.\n")
-    print_table(error_table(about | {"error": verdict.expected_error}, "expected error"))
+    say(f"Trained on {summary['images']:,} images, and saved {printable(summary['file'])}.\n")
+    print_table(error_table(summary | {"error": summary["expected_error"]}, "expected error"))
     click.echo()
-    lines = dict(facts(about))
-    lines["Cost"] += f", {round(about['instructions_per_frame'], -3):,} a frame"
-    if dataset.task == "count" and verdict.exact_share is not None:
-        lines = {"Exact": f"on about {percent(verdict.exact_share)} of new images", **lines}
+    lines = dict(facts(summary))
+    lines["Cost"] += f", {round(summary['instructions_per_frame'], -3):,} a frame"
+    if summary["task"] == Task.COUNT and summary["exact_share"] is not None:
+        lines = {"Exact": f"on about {percent(summary['exact_share'])} of new images", **lines}
     print_facts(lines.items())
-    doubt = f"Check the labels of {some(suspects)}: the other images disagree with them."
-    if advice := [doubt] * bool(suspects) + verdict.advice:
-        bullets = (click.wrap_text(printable(line), 100, "- ", "  ") for line in advice)
-        click.echo("\n".join(["", *bullets]))
+
+    advice = list(summary["advice"])
+    if suspects := summary["suspect_labels"]:
+        advice.insert(
+            0, f"Check the labels of {some(suspects)}: the other images disagree with them."
+        )
+    if advice:
+        click.echo()
+    for line in advice:
+        click.echo(click.wrap_text(printable(line), 100, "- ", "  "))

@@ -29,30 +29,25 @@ def command(
       hlac verify seeds.hlac photos/
       hlac verify seeds.hlac tray.jpg --on /dev/ttyACM0
     """
-    from hlac.cli.batch import Batch
+    from hlac.cli.batch import opened_batch
     from hlac.cli.output import print_json, print_table, say
-    from hlac.targets import EMULATED
-    from hlac.targets.verification import REFERENCE, comparing
+    from hlac.targets.verification import REFERENCE, verifying
     from hlac.wording import printable
 
-    names = [name for name in dict.fromkeys(targets or EMULATED) if name.lower() != REFERENCE]
-    names = names or ["host"]  # the spec alone would prove nothing
-    model, batch = options.open_model(model_name), Batch(images)
-    checked, identical = 0, dict.fromkeys(names, 0)
-    with comparing(model, names) as compare:
-        for file, frame in batch.frames(model.open_frame, prints_rows=as_json):
-            checked += 1
-            differences = {name: how for name, how in compare(frame).items() if how}
-            for name in names:
-                identical[name] += name not in differences
+    model = options.open_model(model_name)
+    with opened_batch(images, prints_rows=as_json) as batch, verifying(model, targets) as verifier:
+        for file, frame in batch.frames(model.open_frame):
+            differences = verifier.differences(frame)
             if as_json:
                 print_json({"file": file, "identical": not differences, "differences": differences})
                 continue
             for name, how in differences.items():
                 say(printable(f"{file}: on {name}, {how}"))
-    if checked and not as_json:
-        rows = [(name, f"{count:,} of {checked:,} images") for name, count in identical.items()]
-        print_table([("target", f"identical to {REFERENCE} on"), *rows], "<")
-    if wrong := [name for name, count in identical.items() if count < checked]:
-        raise HlacError(f"results differ from the spec's on {', '.join(wrong)}")
-    batch.finish()
+        if verifier.frames and not as_json:
+            rows = [
+                (name, f"{count:,} of {verifier.frames:,} images")
+                for name, count in verifier.identical.items()
+            ]
+            print_table([("target", f"identical to {REFERENCE} on"), *rows], "<")
+        if failed := verifier.failed():
+            raise HlacError(f"results differ from the spec's on {', '.join(failed)}")

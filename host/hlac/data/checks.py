@@ -3,10 +3,11 @@
 from collections import defaultdict
 from pathlib import Path
 
-from hlac.data.labels import CLASSIFY, Entry, Labels
+from hlac.data.labels import Annotations, Entry
 from hlac.data.limits import MAX_NAME_BYTES
 from hlac.data.problems import quoted
 from hlac.data.source import Source
+from hlac.task import Task
 from hlac_spec.errors import HlacError
 from hlac_spec.limits import MAX_CLASSES, MAX_OUTPUTS
 
@@ -32,9 +33,11 @@ def without_repeats(source: Source, entries: list[Entry]) -> list[Entry]:
     return list(first.values())
 
 
-def check_names(source: Source, labels: Labels) -> None:
+def check_names(source: Source, labels: Annotations) -> None:
     """Refuse, before any image is decoded, names that a model file cannot hold."""
-    what, limit = ("classes", MAX_CLASSES) if labels.task == CLASSIFY else ("outputs", MAX_OUTPUTS)
+    what, limit = (
+        ("classes", MAX_CLASSES) if labels.task == Task.CLASSIFY else ("outputs", MAX_OUTPUTS)
+    )
     if len(labels.names) > limit:
         raise HlacError(f"{source.root} has {len(labels.names):,} {what}: the limit is {limit:,}")
     for name in labels.names:

@@ -1,7 +1,7 @@
 """Loading a labelled dataset. Every form of the same data gives the same `Dataset`."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,15 +14,17 @@ from hlac.data.decoding import FilePath, ImageError, ImageTooLargeError, Size, u
 from hlac.data.discovery import CAMERA_FILE, discover_labels, open_source
 from hlac.data.geometry import choose_scale, place_dots
 from hlac.data.images import Pixels, scaled_size
-from hlac.data.labels import CLASSIFY, COUNT, TASKS, Entry, Labels, spellings
+from hlac.data.labels import Annotations, Entry, spellings
 from hlac.data.limits import FRAME_WIDTH
 from hlac.data.problems import plural, quoted, some
 from hlac.data.readers.json_files import read_json
 from hlac.data.source import Source
 from hlac.data.splits import choose_split
-from hlac.data.store import ImageStore, Progress
+from hlac.data.store import ImageStore
 from hlac.data.text import fold
 from hlac.data.tones import Tones
+from hlac.progress import Progress, silent
+from hlac.task import Task
 from hlac_spec.errors import HlacError
 
 
@@ -30,7 +32,7 @@ from hlac_spec.errors import HlacError
 class Dataset:
     """Images in order of class and then of name; outputs and classes in order of name."""
 
-    task: str  # "count", "measure" or "classify"
+    task: Task
     files: list[str]  # relative to the dataset's folder
     paths: list[Path]
     images: Sequence[Pixels]  # all grey or all RGB; large sets decode on access
@@ -69,7 +71,7 @@ def _count_unlabelled(source: Source, entries: list[Entry]) -> int:
     return len(names)
 
 
-def _put_in_order(source: Source, labels: Labels, split: str | None) -> int:
+def _put_in_order(source: Source, labels: Annotations, split: str | None) -> int:
     """Leave one entry an image of `split`, in canonical order. Returns how many had no label."""
     usual = spellings(entry.label for entry in labels.entries)
     for entry in labels.entries:
@@ -82,7 +84,7 @@ def _put_in_order(source: Source, labels: Labels, split: str | None) -> int:
         choose_split(source, entries, split),
         key=lambda entry: (entry.label, fold(entry.path.stem), entry.path),
     )
-    if labels.task == CLASSIFY:
+    if labels.task == Task.CLASSIFY:
         labels.names = sorted({entry.label for entry in labels.entries} - {""})
     return unlabelled
 
@@ -106,8 +108,8 @@ def _measure_images(source: Source, entries: list[Entry]) -> dict[Path, Size]:
     return sizes
 
 
-def _targets(labels: Labels) -> NDArray[Any]:
-    if labels.task == CLASSIFY:
+def _targets(labels: Annotations) -> NDArray[Any]:
+    if labels.task == Task.CLASSIFY:
         indices = {name: index for index, name in enumerate(labels.names)}
         return np.array([indices[entry.label] for entry in labels.entries], np.int64)
     rows = [[entry.values.get(name, 0) for name in labels.names] for entry in labels.entries]
@@ -122,34 +124,37 @@ def load_dataset(
     *,
     split: str | None = None,
     tones: Tones | None = None,
-    max_width: int = FRAME_WIDTH,
+    max_width: int | Callable[[int], int] = FRAME_WIDTH,
     training: bool = True,
-    progress: Progress | None = None,
+    progress: Progress = silent,
 ) -> Dataset:
     """Read and check the dataset at `path`, a folder or the label file in one.
 
     Whatever is None follows from the data; `split` None means every image. To evaluate a model,
     pass its `task`, `scale` and `tones`, and `training=False`, which allows a lone class or image.
+    `max_width` may be a function of the widest picture's width.
     One `HlacError` lists all the problems found.
     """
-    if task not in (None, *TASKS):
+    if task not in (None, *Task):
         raise HlacError(f"the task must be count, measure or classify, not {quoted(task)}")
     path = Path(os.path.abspath(path))
     source = open_source(path)
-    labels = discover_labels(source, path, task)
+    labels = discover_labels(source, path, Task(task) if task else None)
     unlabelled = _put_in_order(source, labels, split)
     check_names(source, labels)
-    if training and labels.task == CLASSIFY:
+    if training and labels.task == Task.CLASSIFY:
         check_classes(source, labels.entries)
     camera = _camera(source)
 
     sizes = _measure_images(source, labels.entries)
     entries = [entry for entry in labels.entries if entry.path in sizes]
+    if callable(max_width):
+        max_width = max_width(max((width for width, _ in sizes.values()), default=1))
     scale = scale or choose_scale(sizes.values(), max_width)
     if training and scale[0] < scale[1]:
         source.notices.append(f"Images are reduced to {scale[0] / scale[1]:.1%} of their size.")
     dots = None
-    if labels.task == COUNT and any(entry.marks is not None for entry in entries):
+    if labels.task == Task.COUNT and any(entry.marks is not None for entry in entries):
         outputs = {name: index for index, name in enumerate(labels.names)}
         dots = [place_dots(source, e, sizes[e.path], scale, outputs) for e in entries]
     paths = [entry.path for entry in entries]

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from hlac.data.folders import is_image
-from hlac.data.labels import COUNT, MEASURE, Labels, counted
+from hlac.data.labels import Annotations, counted
 from hlac.data.problems import some
 from hlac.data.readers.class_folders import has_class_folders, read_class_folders
 from hlac.data.readers.coco import coco_entries, is_coco
@@ -18,6 +18,7 @@ from hlac.data.readers.voc import read_voc
 from hlac.data.readers.yolo import read_yolo
 from hlac.data.source import Source
 from hlac.data.text import fold, read_text
+from hlac.task import Task
 from hlac_spec.errors import HlacError
 
 CAMERA_FILE = "camera.json"
@@ -29,18 +30,18 @@ _EXPECTED = (
 )
 
 
-def _from_table(source: Source, path: Path, task: str | None) -> Labels:
+def _from_table(source: Source, path: Path, task: Task | None) -> Annotations:
     table = open_table(source, path)
     if holds_dots(path, table):
         return labels_from_dots(source, path, read_dots(source, path, table))
     dots_path = source.at_root("dots.csv", "dots.tsv")
     labels = read_labels(source, path, table, task, has_dots=dots_path is not None)
-    if dots_path and labels.task == COUNT:
+    if dots_path and labels.task == Task.COUNT:
         attach_dots(source, labels, read_dots(source, dots_path, open_table(source, dots_path)))
     return labels
 
 
-def _from_json(source: Source, paths: list[Path]) -> Labels | None:
+def _from_json(source: Source, paths: list[Path]) -> Annotations | None:
     found = []
     for path in paths:
         with source.checking("faulty label files", source.name(path)):
@@ -72,7 +73,7 @@ def _workbook_error(path: Path) -> HlacError:
     return HlacError(f"{path} is a workbook: save its sheet as CSV, named labels.csv")
 
 
-def _from_folder(source: Source, task: str | None) -> Labels | None:
+def _from_folder(source: Source, task: Task | None) -> Annotations | None:
     if path := source.at_root(*_LABEL_TABLES):
         return _from_table(source, path, task)
     documents = [path for path in source.with_suffix(".json") if path.name != CAMERA_FILE]
@@ -91,7 +92,7 @@ def _from_folder(source: Source, task: str | None) -> Labels | None:
     return labels
 
 
-def _from_file(source: Source, path: Path, task: str | None) -> Labels | None:
+def _from_file(source: Source, path: Path, task: Task | None) -> Annotations | None:
     if fold(path.suffix) == ".json":
         return _from_json(source, [path])
     if fold(path.suffix) in (".yaml", ".yml"):
@@ -121,14 +122,14 @@ def open_source(path: Path) -> Source:
     return Source(path.parent.parent) if is_filed and not source.images else source
 
 
-def discover_labels(source: Source, path: Path, task: str | None) -> Labels:
+def discover_labels(source: Source, path: Path, task: Task | None) -> Annotations:
     """Read the labels of the dataset at `path`. Problems in them are noted in `source`."""
     labels = _from_folder(source, task) if path.is_dir() else _from_file(source, path, task)
     if labels is None:
         source.problems.raise_if_any(source.root)
         raise HlacError(f"{path} holds no {'labels' if source.images else 'images'}: {_EXPECTED}")
-    if task == MEASURE:
-        labels.task = MEASURE
+    if task == Task.MEASURE:
+        labels.task = Task.MEASURE
     elif task not in (None, labels.task):
         raise HlacError(f"the labels in {path} mark objects, which gives counts and not classes")
     return labels

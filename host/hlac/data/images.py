@@ -1,6 +1,6 @@
-"""Reading image files as 8-bit arrays, with the same pixels in training and in prediction."""
+"""Image files as 8-bit arrays, with the same pixels in training and in prediction."""
 
-from collections.abc import Iterable, Iterator
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +10,6 @@ from PIL import Image
 from hlac.data.decoding import Decoded, FilePath, Size, decode
 from hlac.data.folders import is_image, walk
 from hlac.data.tones import Tones, flatten
-from hlac.engine.parallel import map_ahead
 from hlac.frames import as_image
 from hlac_spec.errors import HlacError
 from hlac_spec.limits import MAX_PIXELS
@@ -46,7 +45,7 @@ def reduce_image(image: ArrayLike, scale: tuple[int, int]) -> Pixels:
     return pixels if scale[0] == scale[1] else _resized(pixels, scaled_size(size, scale), size)
 
 
-def develop(decoded: Decoded, scale: tuple[int, int], tones: Tones) -> Pixels:
+def to_pixels(decoded: Decoded, scale: tuple[int, int], tones: Tones) -> Pixels:
     """The 8-bit picture in `decoded`, at `scale`, and grey if it has no colour."""
     pixels = flatten(decoded.samples, decoded.alpha, tones)
     if scale[0] != scale[1]:
@@ -63,22 +62,16 @@ def read_image(
 
     `scale` and `tones` are those of the dataset or model. The array may be read-only.
     """
-    return develop(decode(path, scale), scale, tones or {})
+    return to_pixels(decode(path, scale), scale, tones or {})
 
 
-def read_images(
-    paths: Iterable[FilePath], scale: tuple[int, int] = (1, 1), tones: Tones | None = None
-) -> Iterator[Pixels | HlacError]:
-    """`read_image` for each path, in order. A bad file yields its error, and the rest go on."""
-
-    def read(path: FilePath) -> Pixels | HlacError:
-        try:
-            return read_image(path, scale, tones)
-        except HlacError as error:
-            return error
-
-    paths = list(paths)
-    return map_ahead(read, paths) if len(paths) > 1 else map(read, paths)
+def encoded(picture: Image.Image | Pixels, kind: str = "PNG") -> bytes:
+    """The bytes of a PNG or JPEG file."""
+    if not isinstance(picture, Image.Image):
+        picture = Image.fromarray(picture)
+    file = BytesIO()
+    picture.save(file, kind, quality=85, compress_level=3)
+    return file.getvalue()
 
 
 def list_images(folder: FilePath) -> list[Path]:

@@ -4,14 +4,16 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from hlac.data.limits import MAX_COUNT, MAX_MEASUREMENT
 from hlac.data.problems import quoted
 from hlac.data.text import fold, tidy
+from hlac.task import Task
 from hlac_spec.errors import HlacError
 
-COUNT, MEASURE, CLASSIFY = TASKS = "count", "measure", "classify"
 UNNAMED = "count"  # the output of labels that give it no name
 RELATIVE = (1.0, 1.0)  # the canvas of coordinates that run from 0 to 1
 
@@ -39,10 +41,33 @@ class Entry:
 
 
 @dataclass
-class Labels:
-    task: str
+class Annotations:
+    task: Task
     entries: list[Entry]
     names: list[str] = field(default_factory=list)  # of the outputs
+
+
+class ValueFault(Enum):
+    """Why a number cannot be a label. Each source of labels words the way out for itself."""
+
+    TOO_LARGE = auto()
+    NEGATIVE = auto()
+    FRACTIONAL = auto()
+
+
+def value_limit(task: Task) -> float:
+    return MAX_COUNT if task == Task.COUNT else MAX_MEASUREMENT
+
+
+def value_fault(value: float, task: Task) -> ValueFault | None:
+    """What keeps `value` from being a count, or a measurement."""
+    if abs(value) > value_limit(task):
+        return ValueFault.TOO_LARGE
+    if task == Task.COUNT and value < 0:
+        return ValueFault.NEGATIVE
+    if task == Task.COUNT and not value.is_integer():
+        return ValueFault.FRACTIONAL
+    return None
 
 
 def spellings(names: Iterable[str]) -> dict[str, str]:
@@ -82,10 +107,10 @@ def mark_at_centre(outline: Sequence[float], name: object, where: str) -> Mark:
     return Mark((min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2, tidy(name), where)
 
 
-def counted(entries: list[Entry]) -> Labels:
+def counted(entries: list[Entry]) -> Annotations:
     """Labels that count each image's marks by class. Classes never marked are left out."""
     usual = spellings(mark.name for entry in entries for mark in entry.marks or ())
     for entry in entries:
         entry.marks = [mark._replace(name=usual[mark.name]) for mark in entry.marks or ()]
         entry.values = dict(Counter(mark.name for mark in entry.marks))
-    return Labels(COUNT, entries, sorted(set(usual.values())))
+    return Annotations(Task.COUNT, entries, sorted(set(usual.values())))

@@ -1,18 +1,17 @@
 """A dataset's images: checked once, then kept in memory as far as a budget allows."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, overload
+from typing import overload
 
 from hlac.data import limits
 from hlac.data.decoding import ImageError, decode
-from hlac.data.images import Pixels, develop, read_image
-from hlac.data.tones import Evidence, Tones, decide, examine
+from hlac.data.images import Pixels, read_image, to_pixels
+from hlac.data.tones import ToneHints, Tones, decide, examine, is_changed_by
 from hlac.engine.parallel import map_ahead
 from hlac.frames import to_frame, to_image
+from hlac.progress import Progress, silent
 from hlac_spec import formats
-
-Progress = Callable[..., Iterable[Any]]
 
 
 def _converted(pixels: Pixels, colour: bool) -> Pixels:
@@ -29,7 +28,7 @@ class ImageStore(Sequence[Pixels]):
         scale: tuple[int, int],
         tones: Tones | None,
         colour: bool | None,
-        progress: Progress | None = None,
+        progress: Progress = silent,
     ) -> None:
         self._paths, self._scale = paths, scale
         self._cache: dict[int, Pixels] = {}
@@ -39,21 +38,19 @@ class ImageStore(Sequence[Pixels]):
         self.colour = bool(colour)
         self.faults: dict[Path, ImageError] = {}
 
-        results: Iterable[tuple[Pixels, Evidence] | ImageError] = map_ahead(self._inspect, paths)
-        if progress:
-            results = progress(results, "Reading images", total=len(paths))
-        evidence = {}
+        results = progress(map_ahead(self._inspect, paths), "Reading images", len(paths))
+        hints = {}
         for index, result in enumerate(results):
             if isinstance(result, ImageError):
                 self.faults[paths[index]] = result
                 continue
-            pixels, evidence[index] = result
+            pixels, hints[index] = result
             self.colour |= pixels.ndim == 3
             self._keep(index, pixels)
         if tones is None and not self.faults:
-            self.tones = decide(list(evidence.values()))
+            self.tones = decide(list(hints.values()))
             if self.tones:
-                self._redevelop([i for i in self._cache if evidence[i] != Evidence()])
+                self._read_again([i for i in self._cache if is_changed_by(hints[i], self.tones)])
 
     def _keep(self, index: int, pixels: Pixels) -> None:
         if pixels.nbytes <= self._room:
@@ -65,10 +62,10 @@ class ImageStore(Sequence[Pixels]):
             return _converted(pixels, colour=False)
         return pixels
 
-    def _inspect(self, path: Path) -> tuple[Pixels, Evidence] | ImageError:
+    def _inspect(self, path: Path) -> tuple[Pixels, ToneHints] | ImageError:
         try:
             decoded = decode(path, self._scale)
-            pixels = develop(decoded, self._scale, self.tones)
+            pixels = to_pixels(decoded, self._scale, self.tones)
         except ImageError as error:
             return error
         return self._without_unwanted_colour(pixels), examine(decoded.samples, decoded.alpha)
@@ -77,8 +74,8 @@ class ImageStore(Sequence[Pixels]):
         pixels = read_image(self._paths[index], self._scale, self.tones)
         return self._without_unwanted_colour(pixels)
 
-    def _redevelop(self, indices: list[int]) -> None:
-        """Replace images that were judged alone, now that the dataset's tones are known."""
+    def _read_again(self, indices: list[int]) -> None:
+        """Replace images whose own tones, by which they were first read, are not the dataset's."""
         for index, pixels in zip(indices, map_ahead(self._read, indices), strict=True):
             self._room += self._cache.pop(index).nbytes
             self._keep(index, pixels)

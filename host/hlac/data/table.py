@@ -63,7 +63,7 @@ def _rows(text: str, delimiter: str) -> Iterator[Row]:
         raise HlacError(f"line {line} is not CSV: is a quotation mark left open?") from error
 
 
-class _Doubt(IntEnum):
+class _HeaderRank(IntEnum):
     """Why a row may be the header, from the best reason to the worst."""
 
     KNOWN_HEADING_ABOVE_IMAGE = 0
@@ -73,16 +73,24 @@ class _Doubt(IntEnum):
     WORDS_ABOVE_NUMBER = 4  # which may be an image's name, or only a count
 
 
-def _doubt(cell: str, below: list[str], is_worded: bool, names_image: NameTest) -> _Doubt | None:
+def _header_rank(
+    cell: str, below: list[str], is_worded: bool, names_image: NameTest
+) -> _HeaderRank | None:
     images_below = [names_image(name) for name in below]
     if _FILE_HEADING.fullmatch(heading_key(cell)) and not names_image(cell):
-        return _Doubt(images_below.index(True)) if any(images_below) else _Doubt.KNOWN_HEADING
+        return (
+            _HeaderRank(images_below.index(True))
+            if any(images_below)
+            else _HeaderRank.KNOWN_HEADING
+        )
     if is_worded and any(images_below[:1]):
-        return _Doubt.WORDS_ABOVE_NUMBER if is_number(below[0]) else _Doubt.WORDS_ABOVE_IMAGE
+        return (
+            _HeaderRank.WORDS_ABOVE_NUMBER if is_number(below[0]) else _HeaderRank.WORDS_ABOVE_IMAGE
+        )
     return None
 
 
-def _headers(rows: list[Row], names_image: NameTest) -> Iterator[tuple[_Doubt, Row, int]]:
+def _headers(rows: list[Row], names_image: NameTest) -> Iterator[tuple[_HeaderRank, Row, int]]:
     """Each row above the data that may be the header, with the column that would name files."""
     data_start = len(rows)
     for index, row in enumerate(rows):
@@ -92,17 +100,17 @@ def _headers(rows: list[Row], names_image: NameTest) -> Iterator[tuple[_Doubt, R
         is_worded = not any(is_number(cell) or names_image(cell) for cell in cells)
         for column, cell in enumerate(cells):
             below = ["".join(r.cells[column : column + 1]) for r in rows[index + 1 : index + 3]]
-            if (doubt := _doubt(cell, below, is_worded, names_image)) is not None:
-                yield doubt, row, column
-                if doubt < _Doubt.KNOWN_HEADING:
+            if (rank := _header_rank(cell, below, is_worded, names_image)) is not None:
+                yield rank, row, column
+                if rank < _HeaderRank.KNOWN_HEADING:
                     data_start = min(data_start, index + 2)
 
 
-def _rank(candidate: tuple[_Doubt, Row, int, str]) -> tuple[int, ...]:
-    doubt, header, column, delimiter = candidate
+def _preference(candidate: tuple[_HeaderRank, Row, int, str]) -> tuple[int, ...]:
+    rank, header, column, delimiter = candidate
     is_vague = heading_key(header.cells[column]) in ("name", "frame")
     # Any sentence splits at spaces, so those count only when nothing else does.
-    return delimiter == " ", doubt, is_vague
+    return delimiter == " ", rank, is_vague
 
 
 def _unstyled(headings: list[str], file_column: int) -> list[str]:
@@ -128,7 +136,7 @@ def read_table(path: Path, names_image: NameTest = _has_image_suffix) -> Table:
     if not candidates:
         cause = "no header row was found" if text.strip() else "the file is empty"
         raise HlacError(f"{cause}: it should start with a line such as file,count or file,label")
-    _, header, file_column, delimiter = min(candidates, key=_rank)
+    _, header, file_column, delimiter = min(candidates, key=_preference)
     width = max(column for column, cell in enumerate(header.cells) if cell) + 1
     width = max(width, file_column + 1)
     if width > MAX_COLUMNS:

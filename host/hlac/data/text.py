@@ -33,14 +33,18 @@ def _read_bytes(path: Path) -> bytes:
         raise HlacError(str(error.strerror)) from error
 
 
-def read_text(path: Path) -> str:
-    """The file's text, saved as UTF-8, UTF-16, Windows-1252 or Mac Roman.
+def decode_text(data: bytes) -> tuple[str, str]:
+    """The text, and which of UTF-8, UTF-16, Windows-1252 and Mac Roman it was taken to be in.
 
     Statistical detectors know more encodings, but misread short files, valid UTF-8 included.
-    Errors leave naming the file to the caller.
     """
     try:
-        text, _ = ftfy.guess_bytes(_read_bytes(path))
+        return ftfy.guess_bytes(data)
     except UnicodeDecodeError as error:
         raise HlacError("the text is damaged or cut short") from error
+
+
+def read_text(path: Path) -> str:
+    """The file's text, without control characters. Errors leave naming the file to the caller."""
+    text, _ = decode_text(_read_bytes(path))
     return _INVISIBLE.sub("", text)

@@ -18,7 +18,7 @@ class Tones(TypedDict, total=False):
     backdrop: int  # the grey level behind transparent pixels
 
 
-class Evidence(NamedTuple):
+class ToneHints(NamedTuple):
     """What one picture suggests about its dataset's tones."""
 
     depth: int = 0  # bits that hold its brightest spot; 0 for an 8-bit file
@@ -51,15 +51,15 @@ def _eight_bit(samples: NDArray[Any], depth: int) -> NDArray[np.uint8]:
     return np.asarray(np.minimum(samples >> (depth - 8), 255), np.uint8)
 
 
-def examine(samples: NDArray[Any], alpha: NDArray[np.uint8] | None) -> Evidence:
+def examine(samples: NDArray[Any], alpha: NDArray[np.uint8] | None) -> ToneHints:
     """Weigh one picture: unsigned `samples`, and its `alpha` unless it is opaque."""
     deep = samples.dtype != np.uint8
     depth, widened_to = (_depth(samples), _widened_to(samples)) if deep else (0, 0)
     if alpha is None:
-        return Evidence(depth, widened_to)
+        return ToneHints(depth, widened_to)
     visible = _eight_bit(samples, widened_to or depth)[alpha > alpha.max() // 2]
     greys = visible if visible.ndim == 1 else visible.sum(axis=1, dtype=np.uint16) // 3
-    return Evidence(depth, widened_to, tuple(np.bincount(greys >> 6, minlength=4).tolist()))
+    return ToneHints(depth, widened_to, tuple(np.bincount(greys >> 6, minlength=4).tolist()))
 
 
 def _backdrop(visible: list[tuple[int, ...]]) -> int:
@@ -70,7 +70,7 @@ def _backdrop(visible: list[tuple[int, ...]]) -> int:
     return 0 if light + white > black + dark else 255
 
 
-def decide(pictures: Sequence[Evidence]) -> Tones:
+def decide(pictures: Sequence[ToneHints]) -> Tones:
     """The tones of a dataset. They are empty when every file speaks for itself."""
     tones: Tones = {}
     if any(picture.depth and not picture.widened_to for picture in pictures):
@@ -78,6 +78,17 @@ def decide(pictures: Sequence[Evidence]) -> Tones:
     if visible := [picture.visible for picture in pictures if picture.visible]:
         tones["backdrop"] = _backdrop(visible)
     return tones
+
+
+def _own_tones(picture: ToneHints) -> Tones:
+    """The tones of a picture that is judged alone."""
+    return {"bit_depth": picture.widened_to} | decide([picture])
+
+
+def is_changed_by(picture: ToneHints, tones: Tones) -> bool:
+    """Whether a dataset's `tones` may give the picture other pixels than it has alone."""
+    own = _own_tones(picture)
+    return picture != ToneHints() and own | tones != own
 
 
 def _check(tones: object) -> None:
@@ -94,8 +105,7 @@ def flatten(
     if samples.dtype == np.uint8 and alpha is None:
         return samples
     _check(tones)
-    own = examine(samples, alpha)
-    tones = {"bit_depth": own.widened_to} | decide([own]) | tones
+    tones = _own_tones(examine(samples, alpha)) | tones
     pixels = _eight_bit(samples, tones["bit_depth"])
     if alpha is None:
         return pixels

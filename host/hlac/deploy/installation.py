@@ -6,7 +6,7 @@ from hashlib import sha256
 
 from hlac.deploy.boards import Board
 from hlac.deploy.bundle import compile_module, runtime_files
-from hlac.deploy.fitting import Settings, camera_settings
+from hlac.deploy.camera import Settings, camera_settings
 from hlac.deploy.sources import device_source
 from hlac.model import AnyModel
 from hlac_device.launcher import SLOTS

@@ -50,7 +50,7 @@ def build_model(templates: str | PathLike[str] | None = None, digits: bool = Tru
     return encode([*(_digits() if digits else ()), *parse_templates(text, str(templates))])
 
 
-def read_plate(image: ArrayLike, model: PlateModel | bytes | None = None) -> Plate:
+def plate(image: ArrayLike, model: PlateModel | bytes | None = None) -> Plate:
     """Read the plate in an (h, w, 3) RGB picture. A grey picture has no figure.
 
     `model` is a reader file, from `build_model`; by default, the digits.

@@ -1,11 +1,10 @@
 """A picture of how a plate was read: its clusters, the winning templates and every score."""
 
-import io
-
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from hlac import native
+from hlac.data.images import encoded
 from hlac.frames import Frame, to_image
 from hlac.model import PlateModel
 from hlac.plates import summary
@@ -71,7 +70,8 @@ def explain(model: PlateModel, frame: Frame) -> bytes:
     rows = []
     for (cluster, reading), facts in zip(seen, report["interpretations"], strict=True):
         title = "{cluster} cluster: {reading}, margin {margin}, salience {salience}".format(**facts)
-        title += "" if facts["legible"] else " (not legible)"
+        if not facts["legible"]:
+            title += " (not legible)"
         rows.append(_row(cluster, reading, reader.memory, title))
     width = max([2 * FRAME + GAP, *(row.width for row in rows)]) + 2 * GAP
     top = photo.height + 2 * GAP
@@ -81,6 +81,4 @@ def explain(model: PlateModel, frame: Frame) -> bytes:
     ImageDraw.Draw(sheet).text((FRAME + 2 * GAP, GAP), heading, "black", ImageFont.load_default(20))
     for index, row in enumerate(rows):
         sheet.paste(row, (GAP, top + index * (TILE + GAP)))
-    png = io.BytesIO()
-    sheet.save(png, "PNG")
-    return png.getvalue()
+    return encoded(sheet)

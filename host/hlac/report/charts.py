@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from hlac.evaluation import Evaluation
+from hlac.task import Task
 
 SIDE = 300  # of the plotting area, in SVG units
 
@@ -22,7 +23,7 @@ def _ticks(low: float, high: float, whole: bool) -> list[float]:
 def scatter(evaluation: Evaluation, output: int, files: list[str]) -> dict[str, Any]:
     """Predicted against labelled. Images that fall on one spot share a larger dot."""
     pairs = np.column_stack([evaluation.truth[:, output], evaluation.predicted[:, output]])
-    ticks = _ticks(pairs.min(), pairs.max(), evaluation.task == "count")
+    ticks = _ticks(pairs.min(), pairs.max(), evaluation.task == Task.COUNT)
 
     def place(values: Any) -> Any:
         return np.round((values - ticks[0]) / (ticks[-1] - ticks[0]) * SIDE, 1)

@@ -2,11 +2,17 @@
 
 from typing import Any
 
+from hlac.deploy.boards import Board, all_boards
 from hlac.deploy.bundle import runtime_files
+from hlac.deploy.camera import camera_settings
 from hlac.deploy.machine_code import ARCHITECTURES
 from hlac.engine.cores import machine_code
-from hlac.model import AnyModel
+from hlac.frames import Frame
+from hlac.model import AnyModel, Model
+from hlac.progress import Progress
+from hlac.targets import CORES, open_target
 from hlac.wording import number, percent
+from hlac_spec.errors import HlacError
 
 #: Frame rates are worked out from instruction counts on this assumption.
 CYCLES_PER_INSTRUCTION = 1.5
@@ -43,7 +49,7 @@ def _frames(about: dict[str, Any]) -> str:
 def facts(about: dict[str, Any]) -> list[tuple[str, str]]:
     """The main points of a model's `describe()` as headed lines."""
     names = about["names"]
-    listed = ", ".join(names[:12]) + (f" and {len(names) - 12} more" if names[12:] else "")
+    listed = ", ".join(names[:12]) + (f" and {len(names) - 12} more" if len(names) > 12 else "")
     task = about["task"] + (" on a conveyor" if about.get("conveyor") else "")
     lines = [("Task", f"{task}: {listed}")]
     if "format" in about:
@@ -55,10 +61,28 @@ def facts(about: dict[str, Any]) -> list[tuple[str, str]]:
     return [*lines, ("Size", memory)]
 
 
-def expected_error(about: dict[str, Any]) -> str:
-    """What training expected on new images, if the model records it."""
-    errors = about.get("expected_error") or []
-    if about["task"] == "classify":
-        return "".join(map(percent, errors))
-    pairs = zip(errors, about["names"], strict=False)
-    return ", ".join(f"{number(error)} in {name}" for error, name in pairs)
+def _instructions(model: Model, frame: Frame, core: str) -> int:
+    with open_target(core) as target:
+        return int(target.run(model, frame, count_instructions=True)["instructions"])
+
+
+def _misfit(model: Model, board: Board) -> bool:
+    try:
+        camera_settings(model, board)
+    except HlacError:
+        return True
+    return False
+
+
+def board_costs(model: Model, frame: Frame, progress: Progress) -> list[dict[str, Any]]:
+    """A row for each board whose clock is known. Viper's instructions are not counted."""
+    counts = {core: _instructions(model, frame, core) for core in progress(CORES, "Emulating")}
+    rows = []
+    for board in all_boards():
+        if board.clock_mhz:
+            count = counts.get(board.kernel)
+            rate = count and estimated_frame_rate(count, board.clock_mhz)
+            sizes = footprint(model, board.kernel, board.arch)
+            cost = {"instructions": count, "rate": rate, "misfit": _misfit(model, board)}
+            rows.append({"board": board, **sizes, **cost})
+    return rows

@@ -9,14 +9,15 @@ from PIL import Image
 
 from hlac import wording
 from hlac.data import Dataset
+from hlac.data.images import encoded
 from hlac.evaluation import Evaluation, cross_validated, error_table
 from hlac.frames import Frame, to_frame, to_image
 from hlac.model import Model
 from hlac.progress import Progress
 from hlac.report import charts, description
-from hlac.report.costs import board_costs
-from hlac.report.overlay import draw_overlay, encoded
-from hlac.report.overlay.shares import Seen
+from hlac.report.heads import view_of
+from hlac.report.shares import Attribution
+from hlac.task import Task
 
 _SHOWN = 6  # images with an overlay
 _LISTED = 30  # likely mistakes
@@ -36,15 +37,15 @@ def _typical(evaluation: Evaluation) -> int:
 
 def _overlay(model: Model, frame: Frame, evaluation: Evaluation, index: int) -> str:
     """Of the output that is furthest out."""
-    outputs = None
-    if evaluation.task != "classify":
+    name = None
+    if evaluation.task != Task.CLASSIFY:
         furthest = np.argmax(evaluation.errors[index] / np.maximum(evaluation.baseline, 1e-12))
-        outputs = [list(model.design.names).index(evaluation.names[furthest])]
-    return _embedded(draw_overlay(model.design, frame, model.predict(frame).report(), outputs))
+        name = evaluation.names[furthest]
+    return _embedded(view_of(model).overlay(frame, model.predict(frame).report(), name))
 
 
 def _planes(model: Model, frame: Frame) -> list[tuple[str, str]]:
-    views = zip(model.design.planes, Seen(model.design, frame).planes, strict=True)
+    views = zip(model.design.planes, Attribution(model.design, frame).planes, strict=True)
     return [
         (_embedded(Image.fromarray(bits), "PNG"), wording.plane_in_words(plane))
         for plane, bits in views
@@ -55,7 +56,7 @@ def _planes(model: Model, frame: Frame) -> list[tuple[str, str]]:
 def render(
     title: str, model: Model, dataset: Dataset, evaluation: Evaluation | None, progress: Progress
 ) -> str:
-    about = model.describe()
+    about, view = model.describe(), view_of(model)
     verdict = None if evaluation else model.verdict
     scored = evaluation or cross_validated(model, dataset)
     summary = scored.summary()
@@ -73,7 +74,7 @@ def render(
         labelled, predicted = (scored.answer(v, index) for v in (scored.truth, scored.predicted))
         return {"file": dataset.files[index], "labelled": labelled, "predicted": predicted}
 
-    typical, classify = _typical(scored), scored.task == "classify"
+    typical, classify = _typical(scored), scored.task == Task.CLASSIFY
     worst, sample = scored.worst()[:_SHOWN], frame(typical)
     # Right answers fill what is left of the first row.
     shown = list(dict.fromkeys([*worst, typical, *range(len(dataset.files))]))[: max(3, len(worst))]
@@ -83,7 +84,8 @@ def render(
         "trained": verdict is not None,
         "summary": summary,
         "errors": error_table(summary, "expected error" if verdict else "mean error"),
-        "expected": description.expected_error(about),
+        "expected": view.expected_error(),
+        "legend": view.legend,
         "advice": verdict.advice if verdict else [],
         "facts": [fact for fact in description.facts(about) if not fact[0].startswith("Plane")],
         "about": about,
@@ -98,7 +100,7 @@ def render(
         "sample": {"file": dataset.files[typical], "width": sample.width, "height": sample.height},
         "picture": _embedded(Image.fromarray(to_image(sample))),
         "planes": _planes(model, sample),
-        "boards": board_costs(model, sample, progress),
+        "boards": description.board_costs(model, sample, progress),
         "assumption": description.RATE_ASSUMPTION,
     }
     pages = Environment(
@@ -112,6 +114,6 @@ def render(
     pages.filters |= {
         "number": wording.number,
         "percent": wording.percent,
-        "answer": wording.answer,
+        "answer": view.answer,
     }
     return pages.get_template("page.html.j2").render(context)

@@ -1,4 +1,4 @@
-"""A real board as a target. The runtime is lent to its RAM, so its flash is left as it was."""
+"""A real board as a target. The runtime goes into its RAM, so its flash is left as it was."""
 
 from hlac.board import reading
 from hlac.board.connection import Connection
@@ -28,8 +28,8 @@ class SerialTarget:
         if program not in self._readers:
             self._readers.clear()
             self._connection.reset()
-            _, arch, kernel = self.firmware
-            self._connection.lend(runtime_files(model, arch, kernel, [reading.MODULE]))
+            arch, kernel = self.firmware.arch, self.firmware.kernel
+            self._connection.load_into_ram(runtime_files(model, arch, kernel, [reading.MODULE]))
             self._readers[program] = reading.RemoteModel(self._connection)
         return self._readers[program].read(model, frame)[0]
 

@@ -1,13 +1,13 @@
 """Running one frame on several targets, and finding where their reports part."""
 
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from hlac.frames import Frame
 from hlac.model import AnyModel
-from hlac.targets import open_target
+from hlac.targets import EMULATED, Target, open_target
 
 REFERENCE = "spec"
 
@@ -25,18 +25,44 @@ def difference(expected: Any, found: Any, place: str = "") -> str | None:
     return None if expected == found else f"{place or 'the report'} is {found}, not {expected}"
 
 
+class Verifier:
+    """Compares targets with `REFERENCE`, and counts the frames on which each was `identical`."""
+
+    def __init__(self, model: AnyModel, targets: Mapping[str, Target], pool: Executor) -> None:
+        self._model = model
+        self._targets = targets
+        self._pool = pool
+        self.frames = 0
+        self.identical = {name: 0 for name in targets if name != REFERENCE}
+
+    def differences(self, frame: Frame) -> dict[str, str]:
+        """The first difference on each target that has one."""
+        runs = {
+            name: self._pool.submit(target.run, self._model, frame)
+            for name, target in self._targets.items()
+        }
+        expected = runs.pop(REFERENCE).result()
+        found = {}
+        for name, run in runs.items():
+            if how := difference(expected, run.result()):
+                found[name] = how
+            else:
+                self.identical[name] += 1
+        self.frames += 1
+        return found
+
+    def failed(self) -> list[str]:
+        """The targets that have differed on any frame."""
+        return [name for name, count in self.identical.items() if count < self.frames]
+
+
 @contextmanager
-def comparing(
-    model: AnyModel, names: Sequence[str]
-) -> Iterator[Callable[[Frame], dict[str, str | None]]]:
-    """Gives a function from a frame to each named target's difference from `REFERENCE`."""
+def verifying(model: AnyModel, names: Sequence[str] = ()) -> Iterator[Verifier]:
+    """A verifier for the named targets; by default, for all that need no board."""
+    others = [name for name in dict.fromkeys(names or EMULATED) if name.lower() != REFERENCE]
+    others = others or ["host"]  # the spec alone would prove nothing
     with ExitStack() as stack:
-        targets = [stack.enter_context(open_target(name)) for name in (REFERENCE, *names)]
+        targets = {name: stack.enter_context(open_target(name)) for name in (REFERENCE, *others)}
         # Emulators, interpreters and boards all work outside Python's lock.
         pool = stack.enter_context(ThreadPoolExecutor(len(targets)))
-
-        def compare(frame: Frame) -> dict[str, str | None]:
-            expected, *reports = pool.map(lambda target: target.run(model, frame), targets)
-            return {n: difference(expected, r) for n, r in zip(names, reports, strict=True)}
-
-        yield compare
+        yield Verifier(model, targets, pool)

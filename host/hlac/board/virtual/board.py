@@ -118,7 +118,8 @@ class VirtualBoard:
     def _reset(self, is_soft: bool) -> None:
         self._hear_chip()
         self._chip.power_off()
-        self._to_port += b"MPY: soft reboot\r\n" * is_soft
+        if is_soft:
+            self._to_port += b"MPY: soft reboot\r\n"
         self._start(run_main=not (is_soft and self._is_raw))
 
     def _hear_chip(self) -> None:
@@ -132,7 +133,9 @@ class VirtualBoard:
             self._is_raw = bool(banner[1])
         cooked = output.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n")
         is_split = self._tail.endswith(b"\r") and output.startswith(b"\n")
-        self._to_port += cooked[is_split:] if self._is_text else output
+        if is_split:  # between the two bytes of a line ending
+            cooked = cooked[1:]
+        self._to_port += cooked if self._is_text else output
         self._tail = seen[-32:]
 
     def _hear_port(self) -> None:
@@ -179,7 +182,8 @@ class VirtualBoard:
         if len(self._to_port) < _BLOCK:
             waiting.register(chip.console, select.POLLIN)
         if is_open:
-            waiting.register(self._master, select.POLLIN | select.POLLOUT * bool(self._to_port))
+            wanted = select.POLLIN | select.POLLOUT if self._to_port else select.POLLIN
+            waiting.register(self._master, wanted)
         ready = dict(waiting.poll(_LOOK_MS))
         if chip.console.fileno() in ready:
             self._hear_chip()

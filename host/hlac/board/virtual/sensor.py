@@ -39,9 +39,9 @@ class Sensor:
         self.size = size or self._natural_size()
         self._offer = {
             "size": self.size,
-            "formats": ["grey", *_COLOUR * colour],
+            "formats": ["grey", *_COLOUR] if colour else ["grey"],
             "fps": fps,
-            "rows": _LINE_SCAN_ROWS * line_scan,
+            "rows": _LINE_SCAN_ROWS if line_scan else 0,
         }
 
     def _natural_size(self) -> tuple[int, int]:

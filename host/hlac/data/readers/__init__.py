@@ -1,1 +1,1 @@
-"""One reader for each label format. Each turns a `Source` into `Labels`."""
+"""One reader for each label format. Each turns a `Source` into `Annotations`."""

@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from hlac.data.labels import CLASSIFY, UNNAMED, Entry, Labels
+from hlac.data.labels import UNNAMED, Annotations, Entry
 from hlac.data.source import IMAGE_FOLDERS, SPLIT_FOLDERS, Source
 from hlac.data.text import fold, tidy
+from hlac.task import Task
 
 _DIGITS = 6
 
@@ -29,7 +30,7 @@ def has_class_folders(source: Source) -> bool:
     return _class_depth(source) is not None
 
 
-def read_class_folders(source: Source, task: str | None) -> Labels | None:
+def read_class_folders(source: Source, task: Task | None) -> Annotations | None:
     """Folders are classes whatever their names, unless `task` says that the names are numbers."""
     depth = _class_depth(source)
     if depth is None:
@@ -40,8 +41,8 @@ def read_class_folders(source: Source, task: str | None) -> Labels | None:
         for path in source.all_images
         if len(trail := _trail(source, path)) > depth
     ]
-    if task in (None, CLASSIFY):
-        return Labels(CLASSIFY, entries)
+    if task in (None, Task.CLASSIFY):
+        return Annotations(Task.CLASSIFY, entries)
     counts = {}
     for name in sorted({entry.label for entry in entries}):
         if name.isdecimal() and len(name) <= _DIGITS:
@@ -51,4 +52,4 @@ def read_class_folders(source: Source, task: str | None) -> Labels | None:
             source.problems.add("folders that are not numbers", name, message)
     for entry in entries:
         entry.values, entry.label = counts.get(entry.label, {}), ""
-    return Labels(task, entries, [UNNAMED])
+    return Annotations(task, entries, [UNNAMED])

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from hlac.data.labels import UNNAMED, Entry, Labels, Mark, counted
+from hlac.data.labels import UNNAMED, Annotations, Entry, Mark, counted
 from hlac.data.numbers import NumberReader
 from hlac.data.problems import plural, quoted, some
 from hlac.data.readers.rows import CLASS_HEADINGS, image_rows
@@ -12,7 +12,7 @@ from hlac.data.table import Table
 from hlac.data.text import fold, tidy
 from hlac_spec.errors import HlacError
 
-Dots = dict[Path, list[Mark]]
+MarksByImage = dict[Path, list[Mark]]
 
 
 def _position_columns(table: Table) -> list[int]:
@@ -33,14 +33,14 @@ def holds_dots(path: Path, table: Table) -> bool:
     return bool(_position_columns(table)) and len(files) < len(table.rows)
 
 
-def read_dots(source: Source, path: Path, table: Table) -> Dots:
+def read_dots(source: Source, path: Path, table: Table) -> MarksByImage:
     """Each image's marks, named "" if the table has no class column."""
     columns = _position_columns(table)
     if not columns:
         raise HlacError(f"{path} line {table.header_line}: dots need the columns file, x and y")
     kind = table.column(*CLASS_HEADINGS, "type", "kind", "name", "output")
     numbers = NumberReader(([row.cells[c] for row in table.rows] for c in columns), table.delimiter)
-    dots: Dots = defaultdict(list)
+    dots: MarksByImage = defaultdict(list)
     for image, where, cells in image_rows(source, path, table):
         name = "" if kind is None else tidy(cells[kind])
         if image is None:
@@ -57,7 +57,7 @@ def read_dots(source: Source, path: Path, table: Table) -> Dots:
     return dots
 
 
-def labels_from_dots(source: Source, path: Path, dots: Dots) -> Labels:
+def labels_from_dots(source: Source, path: Path, dots: MarksByImage) -> Annotations:
     """Counts for a dataset that has dots alone."""
     marks = [mark for own in dots.values() for mark in own]
     if any(mark.name for mark in marks):
@@ -81,7 +81,7 @@ def _compare(source: Source, entry: Entry, what: str, total: float, marks: list[
         source.problems.add("dots that disagree with their totals", entry.where, message)
 
 
-def attach_dots(source: Source, labels: Labels, dots: Dots) -> None:
+def attach_dots(source: Source, labels: Annotations, dots: MarksByImage) -> None:
     """Give each entry its marks, and report where they disagree with its counts."""
     outputs = {fold(name): name for name in labels.names}
     kinds = Counter(fold(mark.name) for marks in dots.values() for mark in marks)
@@ -90,8 +90,10 @@ def attach_dots(source: Source, labels: Labels, dots: Dots) -> None:
     can_attach = len(labels.names) == 1 or set(kinds) != {""}
     if not can_attach:
         source.notices.append("The dots have no class column, so only the totals are used.")
-    # An image listed twice is judged by its first row.
-    for entry in reversed({entry.path: entry for entry in reversed(labels.entries)}.values()):
+    first_rows: dict[Path, Entry] = {}  # an image listed twice is judged by its first row
+    for entry in labels.entries:
+        first_rows.setdefault(entry.path, entry)
+    for entry in first_rows.values():
         marks = dots.get(entry.path, [])
         if not entry.values:
             continue

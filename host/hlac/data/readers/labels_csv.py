@@ -4,14 +4,14 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from hlac.data.labels import CLASSIFY, COUNT, MEASURE, Entry, Labels
-from hlac.data.limits import MAX_COUNT, MAX_MEASUREMENT
+from hlac.data.labels import Annotations, Entry, ValueFault, value_fault, value_limit
 from hlac.data.numbers import NumberReader, is_number, is_quantity
 from hlac.data.problems import quoted, some
 from hlac.data.readers.rows import CLASS_HEADINGS, SPLIT_HEADINGS, ImageRow, image_rows
 from hlac.data.source import Source
 from hlac.data.table import Table, heading_key
 from hlac.data.text import fold, tidy
+from hlac.task import Task
 from hlac_spec.errors import HlacError
 
 _BOOKKEEPING = re.compile(
@@ -20,13 +20,15 @@ _BOOKKEEPING = re.compile(
 _NO_VALUE = frozenset({"", "-", "?", "n/a", "#n/a", "nan", "null"})
 
 
-def _choose_columns(table: Table, rows: list[ImageRow], task: str | None) -> tuple[list[int], bool]:
+def _choose_columns(
+    table: Table, rows: list[ImageRow], task: Task | None
+) -> tuple[list[int], bool]:
     """The columns that hold the labels, and whether they are classes."""
     others = table.file_column, table.column(*SPLIT_HEADINGS)
     named = [c for c, heading in enumerate(table.headings) if heading and c not in others]
     columns = [c for c in named if not _BOOKKEEPING.fullmatch(heading_key(table.headings[c]))]
     class_column = table.column(*CLASS_HEADINGS)
-    if class_column is not None and task in (None, CLASSIFY):
+    if class_column is not None and task in (None, Task.CLASSIFY):
         return [class_column], True
     columns = columns or named
     numeric: list[int] = []
@@ -36,7 +38,7 @@ def _choose_columns(table: Table, rows: list[ImageRow], task: str | None) -> tup
         if cells:
             is_numeric = 2 * sum(map(is_quantity, cells)) >= len(cells)
             (numeric if is_numeric else worded).append(column)
-    if task == CLASSIFY or (task is None and worded and not numeric):
+    if task == Task.CLASSIFY or (task is None and worded and not numeric):
         columns = worded or columns
         if len(columns) > 1:
             headings = some(table.headings[column] for column in columns)
@@ -60,7 +62,9 @@ def _report_mixed_labels(source: Source, rows: list[ImageRow], labels: list[str]
         source.problems.add("labels of the other sort", where, message)
 
 
-def _read_classes(source: Source, rows: list[ImageRow], column: int, task: str | None) -> list[str]:
+def _read_classes(
+    source: Source, rows: list[ImageRow], column: int, task: Task | None
+) -> list[str]:
     labels = [re.sub(r"^(-?\d+)[.,]0+$", r"\1", tidy(row.cells[column])) for row in rows]
     if task is None:
         _report_mixed_labels(source, rows, labels)
@@ -86,22 +90,25 @@ def _read_numbers(
     return values
 
 
-def _fault(value: float, task: str, is_told: bool) -> tuple[str, str] | None:
+def _fault(value: float, task: Task, is_told: bool) -> tuple[str, str] | None:
     """The kind of mistake that `value` is, and what to say of it."""
-    limit = MAX_COUNT if task == COUNT else MAX_MEASUREMENT
+    fault = value_fault(value, task)
+    if fault is None and value < 0 and not is_told:
+        fault = ValueFault.NEGATIVE  # a stray minus is likelier than a negative measurement
     way_out = "give --task measure if it is a measurement"
-    if abs(value) > limit:
-        return "values past the limit", f"is past the limit of {limit:,.0f}"
-    if value < 0 and (task == COUNT or not is_told):
-        return "negative counts", f"is negative, which a count cannot be: {way_out}"
-    if task == COUNT and not value.is_integer():
-        return "fractional counts", f"is not a whole number: {way_out}"
+    match fault:
+        case ValueFault.TOO_LARGE:
+            return "values past the limit", f"is past the limit of {value_limit(task):,.0f}"
+        case ValueFault.NEGATIVE:
+            return "negative counts", f"is negative, which a count cannot be: {way_out}"
+        case ValueFault.FRACTIONAL:
+            return "fractional counts", f"is not a whole number: {way_out}"
     return None
 
 
 def _infer_task(
     source: Source, rows: list[ImageRow], columns: dict[str, list[float | None]], has_dots: bool
-) -> str:
+) -> Task:
     fractions = [
         (row.where, value)
         for values in columns.values()
@@ -110,10 +117,10 @@ def _infer_task(
     ]
     says_count = has_dots or all(heading_key(name) in ("count", "counts") for name in columns)
     if not fractions or (says_count and 2 * len(fractions) < len(rows)):
-        return COUNT
+        return Task.COUNT
     where, value = fractions[0]
     source.notices.append(f"Measuring, not counting, because {where} holds {value:g}.")
-    return MEASURE
+    return Task.MEASURE
 
 
 def _read_values(
@@ -121,9 +128,9 @@ def _read_values(
     table: Table,
     rows: list[ImageRow],
     columns: list[int],
-    task: str | None,
+    task: Task | None,
     has_dots: bool,
-) -> tuple[str, list[dict[str, float]]]:
+) -> tuple[Task, list[dict[str, float]]]:
     numbers = NumberReader(([row.cells[c] for row in rows] for c in columns), table.delimiter)
     headed = {table.headings[column]: column for column in columns}
     read = {name: _read_numbers(source, numbers, rows, c, name) for name, c in headed.items()}
@@ -141,8 +148,8 @@ def _read_values(
 
 
 def read_labels(
-    source: Source, path: Path, table: Table, task: str | None, has_dots: bool
-) -> Labels:
+    source: Source, path: Path, table: Table, task: Task | None, has_dots: bool
+) -> Annotations:
     """The labels in `table`. An entry whose label is faulty, and reported, has none."""
     rows = list(image_rows(source, path, table))
     header = f"{path} line {table.header_line}"
@@ -158,9 +165,8 @@ def read_labels(
         raise HlacError(f"{header}: two columns are headed {quoted(repeated[0])}")
     split = table.column(*SPLIT_HEADINGS)
     used = table.file_column, split, *columns
-    if unused := [
-        name for column, name in enumerate(table.headings) if name and column not in used
-    ]:
+    unused = [name for column, name in enumerate(table.headings) if name and column not in used]
+    if unused:
         source.notices.append(f"Passed over these columns of {source.name(path)}: {some(unused)}.")
 
     entries = [
@@ -168,14 +174,13 @@ def read_labels(
         for row in rows
     ]
     if are_classes:
-        for entry, label in zip(
-            entries, _read_classes(source, rows, columns[0], task), strict=True
-        ):
+        classes = _read_classes(source, rows, columns[0], task)
+        for entry, label in zip(entries, classes, strict=True):
             entry.label = label
-        task, names = CLASSIFY, []
+        task, names = Task.CLASSIFY, []
     else:
         task, values = _read_values(source, table, rows, columns, task, has_dots)
         for entry, own in zip(entries, values, strict=True):
             entry.values = own if len(own) == len(names) else {}
     found = [entry for entry, row in zip(entries, rows, strict=True) if row.path]
-    return Labels(task, found, sorted(names))
+    return Annotations(task, found, sorted(names))

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException, ElementTree
 
-from hlac.data.labels import Entry, Labels, canvas_of, coordinates, counted, mark_at_centre
+from hlac.data.labels import Annotations, Entry, canvas_of, coordinates, counted, mark_at_centre
 from hlac.data.source import Source
 from hlac.data.text import read_text
 from hlac_spec.errors import HlacError
@@ -45,7 +45,7 @@ def _entry(source: Source, path: Path, root: Element) -> Entry | None:
     return Entry(image, file, marks=marks, canvas=canvas) if image else None
 
 
-def read_voc(source: Source) -> Labels | None:
+def read_voc(source: Source) -> Annotations | None:
     """Every object counts, the difficult and the truncated ones too."""
     entries = []
     for path in source.with_suffix(".xml"):

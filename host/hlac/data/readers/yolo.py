@@ -5,7 +5,15 @@ from pathlib import Path
 
 import yaml
 
-from hlac.data.labels import RELATIVE, Entry, Labels, Mark, coordinates, counted, mark_at_centre
+from hlac.data.labels import (
+    RELATIVE,
+    Annotations,
+    Entry,
+    Mark,
+    coordinates,
+    counted,
+    mark_at_centre,
+)
 from hlac.data.problems import quoted
 from hlac.data.source import Source
 from hlac.data.text import fold, read_text
@@ -84,7 +92,7 @@ def _object_lists(source: Source) -> dict[Path, str]:
     return texts
 
 
-def read_yolo(source: Source, settings: Path | None = None) -> Labels | None:
+def read_yolo(source: Source, settings: Path | None = None) -> Annotations | None:
     """Boxes, oriented boxes, polygons or poses. An image with no text file is unlabelled."""
     texts = _object_lists(source)
     is_filed = any("labels" in source.folders(path) for path in texts)

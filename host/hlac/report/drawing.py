@@ -8,10 +8,13 @@ from PIL import Image, ImageDraw, ImageFont
 from scipy import ndimage
 
 from hlac.frames import Frame, to_image
-from hlac.report.overlay.shares import LARGEST_OBJECT, NEIGHBOURS, Map
+from hlac.report.shares import LARGEST_OBJECT, NEIGHBOURS, Map
 from hlac.wording import number
 
-ADDS, TAKES, INK, PAPER = (255, 140, 20), (40, 150, 255), (240, 242, 245), (24, 27, 32)
+ADDS = 255, 140, 20
+TAKES = 40, 150, 255
+INK = 240, 242, 245
+PAPER = 24, 27, 32
 _CAPTION_HEIGHT = 46
 _LEAST_SIDE = 480  # smaller frames are enlarged, to make room for numbers
 _MOST_NUMBERS = 120
@@ -61,9 +64,8 @@ def painted(
     """Patches are numbered if there is a `unit`. Shares under `least` a pixel are always faint."""
     left, top, width, height = roi or (0, 0, frame.width, frame.height)
     grey = np.asarray(Image.fromarray(to_image(frame)).convert("L"), np.float32)
-    grey *= min(
-        3, 200 / max(1.0, float(np.quantile(grey[::4, ::4], 0.999)))
-    )  # dim frames are lifted
+    brightest = max(1.0, float(np.quantile(grey[::4, ::4], 0.999)))
+    grey *= min(3, 200 / brightest)  # dim frames are lifted
     sums = []
     if unit:
         shares, patches = _merged(shares, 0.2 * max(_strong(shares), least))

@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hlac.board.logs import FORMULA_STARTS
-from hlac.data.labels import CLASSIFY, COUNT
-from hlac.data.limits import MAX_COUNT, MAX_MEASUREMENT
+from hlac.data.labels import UNNAMED, ValueFault, value_fault
 from hlac.data.numbers import NumberReader, is_number
 from hlac.data.readers.rows import CLASS_HEADINGS, SPLIT_HEADINGS
 from hlac.data.table import heading_key
 from hlac.data.text import fold, tidy
+from hlac.task import Task
+from hlac.wording import FORMULA_STARTS
 from hlac_spec.errors import HlacError
 
 Answer = Sequence[float] | str
@@ -31,11 +31,11 @@ def checked_name(text: str) -> str:
 
 
 class Question(NamedTuple):
-    task: str
+    task: Task
     names: Sequence[str]  # of the numbers; none for classes
 
     @classmethod
-    def named(cls, task: str, names: Sequence[str]) -> "Question":
+    def named(cls, task: Task, names: Sequence[str]) -> "Question":
         headings = [checked_name(name) for name in names]
         if len(set(map(fold, headings))) < len(headings):
             raise HlacError("each count or measurement needs a name of its own")
@@ -50,24 +50,25 @@ class Question(NamedTuple):
         words = re.split(r"[\s,;]+", text.strip())
         if len(words) > 1 and all(map(is_number, words)):
             raise HlacError("to give several numbers, name each with --count or --measure")
-        return (
-            cls(COUNT, ["count"]) if is_number(words[0]) and len(words) == 1 else cls(CLASSIFY, [])
-        )
+        if len(words) == 1 and is_number(words[0]):
+            return cls(Task.COUNT, [UNNAMED])
+        return cls(Task.CLASSIFY, [])
 
     def __str__(self) -> str:
         return " ".join(self.names) or "class"
 
     def answer(self, text: str) -> Answer:
-        if self.task == CLASSIFY:
+        if self.task == Task.CLASSIFY:
             return checked_name(text)
-        is_count = self.task == COUNT
+        is_count = self.task == Task.COUNT
         words = re.split(r"[\s,;]+" if is_count else r",?[\s;]+", text.strip())
         if len(words) != len(self.names):
             wanted = f"a number for each of {', '.join(self.names)}"
             raise HlacError(f"{text!r} is not {wanted if len(self.names) > 1 else 'one number'}")
         values = [NumberReader([[word]], ",").value(word) for word in words]
-        if is_count and any(value < 0 or not value.is_integer() for value in values):
+        faults = {value_fault(value, self.task) for value in values}
+        if faults & {ValueFault.NEGATIVE, ValueFault.FRACTIONAL}:
             raise HlacError(f"{text!r} is not a count; for measurements, use --measure NAME")
-        if max(map(abs, values)) > (MAX_COUNT if is_count else MAX_MEASUREMENT):
+        if ValueFault.TOO_LARGE in faults:
             raise HlacError(f"{text!r} is too large")
         return values

@@ -8,9 +8,12 @@ import threading
 from collections.abc import Callable
 
 import click
+import numpy as np
+from PIL import Image as Pillow
+from PIL import ImageOps
 
-from hlac.board.capture.preview import faults, half_blocks, sharpness
-from hlac.board.capture.session import Session
+from hlac.board.capture import CaptureSession
+from hlac.data.writing.quality import faults, sharpness
 from hlac.frames import Image
 from hlac_spec.errors import HlacError
 
@@ -18,13 +21,26 @@ _PAUSE_S = 0.05
 _NOTE_LINES = 3
 _LINES_BELOW = _NOTE_LINES + 4
 _EXPOSE = "!"
-_OWN_SCREEN, _USUAL_SCREEN = "\x1b[?1049h\x1b[2J", "\x1b[?1049l"
+_OWN_SCREEN = "\x1b[?1049h\x1b[2J"
+_USUAL_SCREEN = "\x1b[?1049l"
+
+
+def half_blocks(image: Image, columns: int, lines: int) -> list[str]:
+    """The picture as coloured text that fits: each character is two pixels, one above the other."""
+    fitted = ImageOps.contain(Pillow.fromarray(image), (columns, 2 * lines), Pillow.Resampling.BOX)
+    rows = np.asarray(fitted.convert("RGB")).tolist()
+    cell = "\x1b[38;2;{};{};{};48;2;{};{};{}m\u2580"
+    return [
+        "".join(cell.format(*top, *bottom) for top, bottom in zip(upper, lower, strict=True))
+        + "\x1b[0m"
+        for upper, lower in zip(rows[::2], rows[1::2], strict=False)
+    ]
 
 
 class Viewfinder:
     """The terminal echoes what is typed, so drawing saves and restores the cursor."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: CaptureSession) -> None:
         self._session = session
         self._typed: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         self._is_drawn = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
@@ -51,17 +67,18 @@ class Viewfinder:
 
     def _ask(self, hint: str, prompt: str) -> None:
         top = max(1, shutil.get_terminal_size().lines - _LINES_BELOW) + _NOTE_LINES + 1
-        place = f"\x1b[{top};1H\x1b[J" * self._is_drawn
+        place = f"\x1b[{top};1H\x1b[J" if self._is_drawn else ""
         click.echo(f"{place}{self._news}\n{hint}\n{prompt}", err=True, nl=False)
         self._news = ""
 
     def _aim(self) -> str | None:
-        album = self._session.album
+        dataset = self._session.dataset
         hint = "Enter takes a picture; Ctrl-C ends."
-        hint += f" Once aimed, {_EXPOSE} Enter sets the exposure." * (not album.camera)
-        self._ask(hint, f"Picture {album.pictures + 1}> ")
+        if not dataset.camera:
+            hint += f" Once aimed, {_EXPOSE} Enter sets the exposure."
+        self._ask(hint, f"Picture {dataset.pictures + 1}> ")
         while True:
-            self._draw(self._session.look())
+            self._draw(self._session.take_picture())
             try:
                 return self._typed.get(timeout=_PAUSE_S)
             except queue.Empty:
@@ -81,8 +98,8 @@ class Viewfinder:
         self._draw(image)
         if not self._is_drawn:
             self._news = "\n".join(f"Warning, {fault}" for fault in faults(image))
-        while not (text and self._tried(lambda: session.keep(image, text or ""))):
-            question = session.album.question or "count or class"
+        while not (text and self._tried(lambda: session.save(image, text or ""))):
+            question = session.dataset.question or "count or class"
             self._ask("Label this picture; Enter alone drops it.", f"{question}: ")
             if not (text := self._typed.get()):
                 return text is not None
@@ -90,12 +107,13 @@ class Viewfinder:
 
     def run(self) -> None:
         threading.Thread(target=self._read_lines, daemon=True).start()
-        click.echo(_OWN_SCREEN * self._is_drawn, err=True, nl=False)
+        if self._is_drawn:
+            click.echo(_OWN_SCREEN, err=True, nl=False)
         try:
             while (text := self._aim()) is not None:
                 if text == _EXPOSE:
                     self._tried(self._session.expose_again)
-                elif not self._label(self._session.look(), text):
+                elif not self._label(self._session.take_picture(), text):
                     break
         finally:
             click.echo(_USUAL_SCREEN if self._is_drawn else "\n", err=True, nl=False)

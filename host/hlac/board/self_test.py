@@ -10,7 +10,7 @@ from PIL import ImageDraw
 from hlac.board import reading
 from hlac.board.connection import BoardError, Connection
 from hlac.deploy.bundle import compile_module
-from hlac.deploy.fitting import Settings
+from hlac.deploy.camera import Settings
 from hlac.deploy.sources import device_source
 from hlac.frames import Frame, Image, to_frame
 from hlac.model import AnyModel, PlateModel
@@ -32,7 +32,7 @@ def read():
 """
 
 
-class Live(NamedTuple):
+class LiveRun(NamedTuple):
     frame_us: int  # with the wait for the camera
     free_bytes: int
     is_continuous: bool
@@ -40,7 +40,7 @@ class Live(NamedTuple):
 
 def _enter(connection: Connection, slot: str, modules: dict[str, bytes]) -> None:
     connection.reset()
-    connection.lend(modules)
+    connection.load_into_ram(modules)
     connection.execute(
         f"import os\nfolder = os.getcwd().rstrip('/') + '/{slot}'\nsys.path.insert(0, folder)"
     )
@@ -68,7 +68,7 @@ def _test_frames(model: AnyModel, camera: Settings) -> list[tuple[Frame, int]]:
     return [(to_frame(image, fmt), height) for image in (noise, tray[:rows, :width])]
 
 
-def self_test(
+def check_parity(
     connection: Connection, slot: str, arch: str, model: AnyModel, camera: Settings
 ) -> int:
     """Check that the board's full report equals the host's. Returns a frame's microseconds."""
@@ -86,7 +86,7 @@ def self_test(
     return microseconds
 
 
-def run_live(connection: Connection, slot: str) -> Live:
+def run_live(connection: Connection, slot: str) -> LiveRun:
     """Start the slot as a boot would, and read a few frames from the camera."""
     _enter(connection, slot, {})
     connection.execute(_LIVE)
@@ -96,7 +96,7 @@ def run_live(connection: Connection, slot: str) -> Live:
             try:
                 times.append(connection.evaluate("read()"))
             except BoardError as error:
-                if error.kind not in ("CaptureError", "Overrun"):
+                if not error.is_lost_frame:
                     raise
                 lost = error
             if len(times) == _FRAMES:
@@ -105,7 +105,7 @@ def run_live(connection: Connection, slot: str) -> Live:
             raise HlacError(f"every capture failed, so the board keeps what it had: {lost}")
         connection.execute("gc.collect()")
         free, is_continuous = connection.evaluate("(gc.mem_free(), camera.continuous)")
-        return Live(sorted(times)[len(times) // 2], free, is_continuous)
+        return LiveRun(sorted(times)[len(times) // 2], free, is_continuous)
     finally:
         with suppress(HlacError):
             connection.execute("installed.close()")

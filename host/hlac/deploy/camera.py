@@ -5,15 +5,10 @@ from typing import Any
 
 from hlac.deploy.boards import Board
 from hlac.model import AnyModel, Model
-from hlac_spec import formats
 from hlac_spec.design import Design
 from hlac_spec.errors import HlacError
 
 Settings = dict[str, Any]
-
-
-def is_colour(name: str) -> bool:
-    return formats.has_colour(formats.NAMES.index(name))
 
 
 def locked_settings(recorded: Settings, board: Board) -> Settings:

@@ -1,19 +1,14 @@
 """The dataset that pictures are added to. Each is whole on disk before its label is."""
 
-import io
 import json
 from pathlib import Path
 from typing import Any
 
-from PIL import Image as Pillow
-
 from hlac.atomic import write_file
-from hlac.board.capture.answers import Answer, Question
-from hlac.board.capture.label_table import with_row
 from hlac.data.decoding import upright_size
 from hlac.data.discovery import CAMERA_FILE, discover_labels
-from hlac.data.images import list_images
-from hlac.data.labels import CLASSIFY, Labels
+from hlac.data.images import encoded, list_images
+from hlac.data.labels import Annotations
 from hlac.data.numbers import is_number
 from hlac.data.problems import some
 from hlac.data.readers.class_folders import has_class_folders
@@ -22,8 +17,10 @@ from hlac.data.readers.rows import open_table
 from hlac.data.source import Source
 from hlac.data.table import Table
 from hlac.data.text import fold
-from hlac.deploy.fitting import Settings
+from hlac.data.writing.answers import Answer, Question
+from hlac.data.writing.label_table import with_row
 from hlac.frames import Image
+from hlac.task import Task
 from hlac_spec import formats
 from hlac_spec.errors import HlacError
 
@@ -31,13 +28,7 @@ _LABEL_FILES = ".csv", ".tsv", ".json", ".xml", ".yaml", ".xlsx"
 ELSEWHERE = "capture into a new folder"
 
 
-def png(image: Image) -> bytes:
-    file = io.BytesIO()
-    Pillow.fromarray(image).save(file, "PNG")
-    return file.getvalue()
-
-
-class Album:
+class DatasetWriter:
     """A new folder, or one with a labels.csv or with a sub-folder for each class.
 
     `question` is None while a new dataset's task is open. `camera` is what its pictures were taken
@@ -46,15 +37,15 @@ class Album:
 
     def __init__(self, folder: Path, asked: Question | None) -> None:
         self.folder, self.question = folder, asked
-        self.camera: Settings = {}
+        self.camera: dict[str, Any] = {}
         self.size: tuple[int, int] | None = None
         self.pictures = 0
         self._table = folder / "labels.csv"
-        self._homes: dict[str, Path] = {}  # each class's folder, in a dataset of that form
+        self._class_folders: dict[str, Path] = {}  # in a dataset of that form
         self._classes: dict[str, str] = {}
         self._images = folder / "images"
         self._number = 0
-        self._is_told = asked is not None
+        self._was_task_given = asked is not None
         if folder.is_dir():
             self._read(Source(folder), asked)
 
@@ -67,7 +58,8 @@ class Album:
         others = [p for p in source.with_suffix(*_LABEL_FILES) if p not in (table, path)]
         if source.at_root("dots.csv", "dots.tsv"):
             raise HlacError(f"{self.folder} has dots, which new pictures would lack: {ELSEWHERE}")
-        if not table and (others or (images and not self.camera and not has_class_folders(source))):
+        has_stray_images = images and not self.camera and not has_class_folders(source)
+        if not table and (others or has_stray_images):
             raise HlacError(
                 f"{self.folder} holds pictures or labels but no labels.csv: {ELSEWHERE}"
             )
@@ -82,23 +74,25 @@ class Album:
             self._table = table
             self._images = labels.entries[-1].path.parent if labels.entries else self._images
         else:
-            self._homes = {fold(entry.label): entry.path.parent for entry in labels.entries}
-        self._follow(labels, open_table(source, table) if table else None, asked)
+            self._class_folders = {fold(entry.label): entry.path.parent for entry in labels.entries}
+        self._adopt_question(labels, open_table(source, table) if table else None, asked)
 
     @staticmethod
-    def _read_camera(path: Path) -> Settings:
+    def _read_camera(path: Path) -> dict[str, Any]:
         try:
             camera: Any = read_json(path)
         except HlacError as error:
             raise HlacError(f"{path}: {error}") from error
-        settings: Settings = camera
+        settings: dict[str, Any] = camera
         match camera:
             case {"family": str(), "format": name, "size": [int(), int()]} if name in formats.NAMES:
                 return settings
         raise HlacError(f"{path} is not as `hlac capture` wrote it: {ELSEWHERE}")
 
-    def _follow(self, labels: Labels, table: Table | None, asked: Question | None) -> None:
-        if table is None and labels.task != CLASSIFY:
+    def _adopt_question(
+        self, labels: Annotations, table: Table | None, asked: Question | None
+    ) -> None:
+        if table is None and labels.task != Task.CLASSIFY:
             raise HlacError(f"{self.folder} has a sub-folder for each class: {ELSEWHERE}")
         names = [h for h in table.headings if h in labels.names] if table else []
         if asked and sorted(map(fold, asked.names)) != sorted(map(fold, names)):
@@ -106,17 +100,21 @@ class Album:
             raise HlacError(f"{self.folder} is labelled with {had}, not {asked}: {ELSEWHERE}")
         self.question = asked or Question(labels.task, names)
 
-    def understand(self, text: str) -> tuple[Question, Answer]:
+    def parse_answer(self, text: str) -> tuple[Question, Answer]:
         """What `text` says of a picture. Raises `HlacError` if it is no answer to the question."""
         question = self.question or Question.implied_by(text)
         answer = question.answer(text)
         if not isinstance(answer, str):
             return question, answer
         are_words = self._classes and not any(map(is_number, self._classes))
-        if is_number(answer) and are_words and not self._is_told:
+        if is_number(answer) and are_words and not self._was_task_given:
             listed = some(sorted(self._classes.values()))
             raise HlacError(f"{answer} is a number, unlike {listed}: if a class, give --classes")
-        if self._homes and fold(answer) not in self._homes and not _is_folder_name(answer):
+        if (
+            self._class_folders
+            and fold(answer) not in self._class_folders
+            and not _is_folder_name(answer)
+        ):
             raise HlacError(f"{answer!r} cannot be the name of a class's folder")
         return question, self._classes.get(fold(answer), answer)
 
@@ -126,21 +124,20 @@ class Album:
             if not (path := folder / f"{self._number:04}.png").exists():
                 return path
 
-    def add(self, image: Image, question: Question, answer: Answer, camera: Settings) -> Path:
+    def add(self, image: Image, question: Question, answer: Answer, camera: dict[str, Any]) -> Path:
         folder = self._images
-        if self._homes and isinstance(answer, str):
-            sibling = next(iter(self._homes.values()))
-            folder = self._homes.get(fold(answer)) or sibling.with_name(answer)
+        if self._class_folders and isinstance(answer, str):
+            sibling = next(iter(self._class_folders.values()))
+            folder = self._class_folders.get(fold(answer)) or sibling.with_name(answer)
         path = self._new_path(folder)
-        table = (
-            None if self._homes else with_row(self._table, path, question, answer, self._classes)
-        )
+        table = None
+        if not self._class_folders:  # first, since the row may be refused
+            table = with_row(self._table, path, question, answer, self._classes)
         if not self.camera:
-            write_file(
-                self.folder / CAMERA_FILE, json.dumps(camera, indent=2, sort_keys=True).encode()
-            )
+            settings = json.dumps(camera, indent=2, sort_keys=True)
+            write_file(self.folder / CAMERA_FILE, settings.encode())
             self.camera = camera
-        write_file(path, png(image))
+        write_file(path, encoded(image))
         if table:
             write_file(self._table, table)
         self.question = question

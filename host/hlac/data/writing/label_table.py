@@ -1,24 +1,24 @@
 """Adding a row to labels.csv in the form in which it was last saved, by whatever program."""
 
+import codecs
 import csv
 import io
 from collections.abc import Container, Sequence
 from pathlib import Path
 
-import ftfy
-
-from hlac.board.capture.answers import Answer, Question
 from hlac.data.readers.rows import CLASS_HEADINGS, SPLIT_HEADINGS, open_table
 from hlac.data.source import Source
 from hlac.data.table import Table
-from hlac.data.text import fold
+from hlac.data.text import decode_text, fold
+from hlac.data.writing.answers import Answer, Question
 from hlac_spec.errors import HlacError
 
 
 def _spelled(value: float, delimiter: str) -> str:
     text = f"{value:.12g}"
     # With exactly three decimals, it could be read as thousands.
-    text += "0" * (len(text.partition(".")[2]) == 3 and "e" not in text)
+    if len(text.partition(".")[2]) == 3 and "e" not in text:
+        text += "0"
     return text.replace(".", ",") if delimiter == ";" else text
 
 
@@ -33,6 +33,27 @@ def _class_column(table: Table, classes: Container[str]) -> int:
         return column
     others = [c for c in range(len(table.headings)) if c != table.file_column]
     return max(others, key=lambda c: sum(fold(row.cells[c]) in classes for row in table.rows))
+
+
+def _appended(path: Path, cells: Sequence[str], delimiter: str) -> bytes:
+    """The file's own bytes, then a row in its encoding and with its line ending."""
+    data = path.read_bytes()
+    text, encoding = decode_text(data)
+    if encoding == "utf-16":
+        encoding = "utf-16-le" if data.startswith(codecs.BOM_UTF16_LE) else "utf-16-be"
+    way_out = 'save it as "CSV UTF-8", and try again'
+    if "\0" in text:
+        raise HlacError(f"{path} is in an encoding to which no row can be added: {way_out}")
+    if not encoding.startswith("utf-"):
+        # An 8-bit code page is only guessed. ASCII, and text that is there already, suit any.
+        for cell in cells:
+            if not cell.isascii() and cell not in text:
+                raise HlacError(f"{path} is not in UTF-8, so {cell!r} cannot be added: {way_out}")
+    ending = next((end for end in ("\r\n", "\n", "\r") if end in text), "\n")
+    row = _line(cells, delimiter, ending)
+    if not text.endswith(("\r", "\n")):
+        row = ending + row
+    return data + row.encode(encoding)
 
 
 def with_row(
@@ -58,8 +79,4 @@ def with_row(
                 raise HlacError(f"{path} has lost its column {heading!r}")
             cells[columns[fold(heading)]] = _spelled(value, table.delimiter)
 
-    text, encoding = ftfy.guess_bytes(path.read_bytes())
-    ending = next((end for end in ("\r\n", "\n", "\r") if end in text), "\n")
-    text = text.removesuffix(ending) + ending + _line(cells, table.delimiter, ending)
-    # The mark makes a spreadsheet read as UTF-8 what it saved in another encoding.
-    return text.encode("utf-8" if encoding == "utf-8" else "utf-8-sig")
+    return _appended(path, cells, table.delimiter)

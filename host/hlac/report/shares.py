@@ -35,7 +35,7 @@ def _parts(bits: Bits, displacement: int, centred: bool) -> Iterator[Map]:
         yield np.asarray(np.sum(covers, axis=0, dtype=np.uint8) / len(offsets))
 
 
-class Seen:
+class Attribution:
     """A model's planes of one frame. Maps cover the model's region, at the frame's resolution."""
 
     def __init__(self, design: Design, frame: Frame) -> None:

@@ -1,0 +1,117 @@
+"""Taking pictures and adding them to a dataset, whoever gives the answers."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from hlac.atomic import write_file
+from hlac.board.camera import RemoteCamera
+from hlac.board.connection import BoardError, Connection
+from hlac.board.firmware import examine
+from hlac.data.images import encoded
+from hlac.data.writing.dataset import ELSEWHERE, DatasetWriter
+from hlac.data.writing.quality import faults
+from hlac.deploy.boards import Board, identify
+from hlac.deploy.camera import Settings
+from hlac.frames import Image, is_colour, to_image
+from hlac_spec.errors import HlacError
+
+_ATTEMPTS = 5
+
+
+class CaptureSession:
+    """Call `open_camera` first. `preview` is a file that always holds the latest picture."""
+
+    def __init__(
+        self,
+        dataset: DatasetWriter,
+        camera: RemoteCamera,
+        board: Board,
+        say: Callable[[str], None],
+        preview: Path | None = None,
+    ) -> None:
+        self.dataset, self.say = dataset, say
+        self._camera, self._board, self._preview = camera, board, preview
+        self.added = 0
+
+    def open_camera(self, size: tuple[int, int] | None, colour: bool) -> None:
+        """With the settings of the dataset's earlier pictures, if it has any."""
+        dataset, board = self.dataset, self._board
+        settings: Settings = {"size": list(size)} if size else {}
+        choices = [name for name in board.formats if is_colour(name) or not colour]
+        if dataset.camera:
+            had = "{}x{} {}".format(*dataset.camera["size"], dataset.camera["format"])
+            is_other_size = size and list(size) != dataset.camera["size"]
+            if dataset.camera["family"] != board.family:
+                had = f"another kind of board ({dataset.camera['family']})"
+            elif not is_other_size and (is_colour(dataset.camera["format"]) or not colour):
+                self._camera.open(dataset.camera)
+                self.say(f"Using the exposure of the earlier pictures, at {had}")
+                return
+            raise HlacError(f"{dataset.folder} was captured with {had}: {ELSEWHERE}")
+        if not choices:
+            raise HlacError(f"this board's {board.camera} has no colour: leave out --colour")
+        if not size and dataset.size and list(dataset.size) in board.sizes:
+            settings["size"] = list(dataset.size)
+        self._camera.open(settings, choices)
+        gives = tuple(self._camera.settings["size"])
+        if dataset.size and dataset.size != gives:
+            sizes = "are {}x{}, but the camera gives {}x{}".format(*dataset.size, *gives)
+            raise HlacError(f"the pictures in {dataset.folder} {sizes}: {ELSEWHERE}")
+
+    def expose_again(self) -> None:
+        if self.dataset.camera:
+            raise HlacError("the exposure has to stay as it was for the earlier pictures")
+        self._camera.open({key: self._camera.settings[key] for key in ("format", "size")})
+
+    def take_picture(self) -> Image:
+        """A fresh picture. A lost frame is tried again."""
+        for attempt in range(1, _ATTEMPTS + 1):
+            try:
+                image = to_image(self._camera.picture())
+                break
+            except BoardError as error:
+                if attempt == _ATTEMPTS or not error.is_lost_frame:
+                    raise
+        if self._preview:
+            write_file(self._preview, encoded(image))
+        return image
+
+    def save(self, image: Image, text: str) -> str:
+        """Add the picture with the answer `text`, and return what to say of that."""
+        question, answer = self.dataset.parse_answer(text)
+        camera = {**self._camera.settings, "family": self._board.family}
+        path = self.dataset.add(image, question, answer, camera)
+        self.added += 1
+        shown = answer if isinstance(answer, str) else " ".join(f"{v:.12g}" for v in answer)
+        return f"Saved {path.name} ({question}: {shown})"
+
+    def take_labelled(self, answers: Iterable[str]) -> None:
+        """Take a picture for each line. An empty line passes one over."""
+        for number, line in enumerate(answers, 1):
+            image = self.take_picture()
+            if text := line.removeprefix("\ufeff").strip():
+                try:
+                    self.say(self.save(image, text))
+                except HlacError as error:
+                    raise HlacError(f"line {number} of the answers: {error}") from error
+                for fault in faults(image):
+                    self.say(f"  Warning, {fault}")
+
+
+@contextmanager
+def capturing(
+    dataset: DatasetWriter,
+    say: Callable[[str], None],
+    *,
+    port: str | None = None,
+    board: Board | None = None,
+    preview: Path | None = None,
+) -> Iterator[CaptureSession]:
+    """A session with the board on `port`, or else with the only one there is."""
+    with closing(Connection(port)) as connection:
+        arch = examine(connection).arch
+        board = board or identify(connection.execute, arch)
+        say(f"Found {board.name} on {connection.port}")
+        with closing(RemoteCamera(connection, board, arch)) as camera:
+            yield CaptureSession(dataset, camera, board, say, preview)

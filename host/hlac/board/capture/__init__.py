@@ -1,1 +1,0 @@
-"""`hlac capture`: labelled pictures from a board's own camera."""

@@ -1,0 +1,1 @@
+"""Adding labelled pictures to a dataset, in the form that it already has."""

@@ -1,0 +1,158 @@
+"""How each head's results are shown: as table cells, in words, and painted over their frame.
+
+Drawing needs SciPy, which is slow to import, so only an overlay imports it.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
+
+from hlac.task import Task
+from hlac.wording import number, percent, printable
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+    from hlac.frames import Frame
+    from hlac.model import Model, Report
+    from hlac.report.shares import Map
+
+_MOST_PANELS = 12
+
+
+class Column(NamedTuple):
+    """Rows are printed as they come, so a `widest` likely cell sets the width."""
+
+    heading: str
+    widest: object
+    alignment: str = ">"
+
+
+class HeadView(ABC):
+    """The display of one model's reports."""
+
+    #: How to read an overlay.
+    legend: ClassVar[str]
+
+    def __init__(self, model: Model) -> None:
+        self.design = model.design
+
+    @abstractmethod
+    def columns(self) -> list[Column]: ...
+
+    @abstractmethod
+    def cells(self, report: Report) -> list[object]:
+        """One for each of `columns`."""
+
+    @abstractmethod
+    def answer(self, report: Report) -> str:
+        """A report's answer, or a label in that form, as a phrase."""
+
+    @abstractmethod
+    def expected_error(self) -> str:
+        """What training expected on new images; empty if the model does not record it."""
+
+    @abstractmethod
+    def overlay(self, frame: Frame, report: Report, name: str | None = None) -> Image:
+        """Where the answer came from. A head with several outputs may be asked for one `name`."""
+
+
+class SumView(HeadView):
+    """Outputs that are sums over the frame."""
+
+    legend = "Colour shows each part's share of the answer, and a number is the sum of its patch."
+
+    def columns(self) -> list[Column]:
+        return [Column(name, 10**6) for name in self.design.names]
+
+    def answer(self, report: Report) -> str:
+        parts = [f"{name} {number(value)}" for name, value in report["outputs"].items()]
+        return printable(", ".join(parts))
+
+    def expected_error(self) -> str:
+        pairs = zip(self.design.notes.get("error") or [], self.design.names, strict=False)
+        return ", ".join(f"{number(error)} in {name}" for error, name in pairs)
+
+    def overlay(self, frame: Frame, report: Report, name: str | None = None) -> Image:
+        """A panel for `name`; by default, one for each of the largest outputs."""
+        from hlac.report.drawing import captioned, side_by_side
+        from hlac.report.shares import Attribution
+
+        values, attribution = report["outputs"], Attribution(self.design, frame)
+        largest = sorted(self.design.names, key=lambda output: -abs(values[output]))
+        shown = [name] if name else largest[:_MOST_PANELS]
+        panels = []
+        for index, output in enumerate(self.design.names):
+            if output in shown:
+                picture, remark = self._panel(frame, attribution.shares(index, pooled=True))
+                title = _flagged(f"{printable(output)}: {number(values[output])}{remark}", report)
+                panels.append(captioned(picture, title, "adds", "takes away"))
+        return side_by_side(panels)
+
+    @abstractmethod
+    def _panel(self, frame: Frame, shares: Map) -> tuple[Image, str]:
+        """One output's shares painted over the frame, and what to add to its title."""
+
+
+class CountView(SumView):
+    def cells(self, report: Report) -> list[object]:
+        return [report["outputs"][name] for name in self.design.names]
+
+    def _panel(self, frame: Frame, shares: Map) -> tuple[Image, str]:
+        from hlac.report.drawing import painted
+
+        picture = painted(frame, self.design.roi, shares, unit=1, least=20 / shares.size)
+        return picture, f"  (the shares sum to {shares.sum():.2f})"
+
+
+class MeasureView(SumView):
+    def cells(self, report: Report) -> list[object]:
+        return [number(report["outputs"][name], digits=5) for name in self.design.names]
+
+    def _panel(self, frame: Frame, shares: Map) -> tuple[Image, str]:
+        from hlac.report.drawing import painted
+
+        return painted(frame, self.design.roi, shares, unit=abs(shares).sum() / 25), ""
+
+
+class ClassView(HeadView):
+    legend = "Colour shows what pulls the model toward its choice, and toward the runner-up."
+
+    def columns(self) -> list[Column]:
+        return [Column("label", max(self.design.names, key=len), "<"), Column("margin", 10**9)]
+
+    def cells(self, report: Report) -> list[object]:
+        return [report["label"], report["margin"]]
+
+    def answer(self, report: Report) -> str:
+        return printable(report["label"])
+
+    def expected_error(self) -> str:
+        errors: Sequence[float] = self.design.notes.get("error") or []
+        return percent(errors[0]) if errors else ""
+
+    def overlay(self, frame: Frame, report: Report, name: str | None = None) -> Image:
+        from hlac.report.drawing import captioned, painted
+        from hlac.report.shares import Attribution
+
+        evidence, rival = Attribution(self.design, frame).evidence(report["raw"])
+        winner, second = printable(report["label"]), printable(self.design.names[rival])
+        picture = painted(frame, self.design.roi, evidence, unit=None)
+        return captioned(picture, _flagged(winner, report), f"toward {winner}", f"toward {second}")
+
+
+def _flagged(title: str, report: Report) -> str:
+    return f"{title} - UNFAMILIAR" if report["unfamiliar"] else title
+
+
+_VIEWS: dict[Task, type[HeadView]] = {
+    Task.COUNT: CountView,
+    Task.MEASURE: MeasureView,
+    Task.CLASSIFY: ClassView,
+}
+
+
+def view_of(model: Model) -> HeadView:
+    return _VIEWS[model.task](model)

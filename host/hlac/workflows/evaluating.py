@@ -1,0 +1,45 @@
+"""Evaluating a model on a folder."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from hlac.data import Dataset, load_dataset
+from hlac.data.problems import some
+from hlac.evaluation import Evaluation
+from hlac.model import Model, Report
+from hlac.progress import Progress, silent
+from hlac.task import Task
+
+
+def load_for_evaluation(
+    path: Path, model: Model, split: str | None = None, progress: Progress = silent
+) -> Dataset:
+    """The dataset at `path`, read as the model's training pictures were."""
+    return load_dataset(
+        path,
+        model.task,
+        model.design.scale,
+        split=split,
+        tones=model.design.notes.get("tones", {}),
+        training=False,
+        progress=progress,
+    )
+
+
+def name_mismatch(model: Model, dataset: Dataset, evaluation: Evaluation) -> str | None:
+    """What to tell the user if the model's names and the labels' are not the same."""
+    known, labelled = model.design.names, dataset.names
+    if model.task == Task.CLASSIFY:
+        if unknown := evaluation.names[len(known) :]:
+            return f"The model does not know {some(unknown)}: those count as wrong."
+    elif len(evaluation.names) < max(len(known), len(labelled)):
+        return f"The model and the labels have only {some(evaluation.names)} in common."
+    elif len(known) == 1 and known[0].casefold() != labelled[0].casefold():
+        return f"Comparing the model's {some(known)} with the labels' {some(labelled)}."
+    return None
+
+
+def reports_with_truth(dataset: Dataset, evaluation: Evaluation) -> Iterator[Report]:
+    for index, file in enumerate(dataset.files):
+        (truth,) = evaluation.answer(evaluation.truth, index).values()
+        yield {"file": file, **evaluation.reports[index], "truth": truth}

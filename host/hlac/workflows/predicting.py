@@ -1,0 +1,94 @@
+"""Running a model on image files, on any target. Each report names its `file`."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from hlac.atomic import write_file
+from hlac.data.batch import OVERLAY_ENDING, Batch
+from hlac.data.decoding import upright_size
+from hlac.data.images import encoded
+from hlac.frames import Frame
+from hlac.model import Model, PlateModel, Report
+from hlac.report.heads import view_of
+from hlac.targets import Target
+from hlac.wording import printable
+from hlac_spec import formats, limits
+from hlac_spec.design import Design, Output, encode
+from hlac_spec.masks import MASKS
+from hlac_spec.model import COUNT
+from hlac_spec.planes import plain_plane
+
+
+def predictions(
+    model: Model, batch: Batch, target: Target, warn: Callable[[str], None]
+) -> Iterator[tuple[Frame, Report]]:
+    """Each picture's frame and report. The first that looks resized gets a warning."""
+    has_warned = False
+    for name, frame in batch.frames(model.open_frame):
+        report = target.run(model, frame, count_instructions=True)
+        del report["features"]
+        yield frame, {"file": name, **report}
+        share = frame.width / model.design.max_width
+        is_smaller_copy = share < 0.9 and abs(frame.height - share * model.design.height) < 1
+        if is_smaller_copy and not has_warned:
+            warn(
+                f"{printable(name)} is {share:.0%} as wide and as high as the training pictures. "
+                "If it was resized and not cropped, its answer is wrong."
+            )
+            has_warned = True
+
+
+def plate_readings(
+    model: PlateModel, batch: Batch, target: Target, count_instructions: bool = False
+) -> Iterator[Report]:
+    """Each picture's report, with the plate's place in the file's pixels."""
+    from hlac.plates import in_picture
+
+    for name, frame in batch.frames(model.open_frame):
+        report = target.run(model, frame, count_instructions)
+        width, _ = upright_size(name)
+        yield {"file": name, **in_picture(report, frame, width)}
+
+
+def feature_counts(batch: Batch, threshold: int, target: Target) -> Iterator[tuple[Frame, Report]]:
+    """Each picture's frame and its 25 `features`; on an emulated core, `instructions` too."""
+    # A board runs only models, so every target is given the least that has this plane.
+    design = Design(
+        task=COUNT,
+        names=["none"],
+        planes=[plain_plane(threshold)],
+        outputs=[Output(weights=[[0] * len(MASKS)], plane_shifts=[0], shift=0)],
+        max_width=limits.MAX_WIDTH,
+        format=formats.GREY,
+    )
+    model = Model(encode(design))
+    for name, frame in batch.frames(model.open_frame):
+        full = target.run(model, frame, count_instructions=True)
+        report = {"file": name, "features": full["features"][0]}
+        if "instructions" in full:
+            report["instructions"] = full["instructions"]
+        yield frame, report
+
+
+class OverlayWriter:
+    """Saves overlays in `folder`. Pictures of one name, from different folders, are numbered."""
+
+    def __init__(self, model: Model, folder: Path, inputs: Iterable[str]) -> None:
+        self._view = view_of(model)
+        self._folder = folder
+        self._taken = {_identity(Path(name)) for name in inputs}
+
+    def write(self, frame: Frame, report: Report) -> Path:
+        stem, copy = Path(report["file"]).stem, 1
+        path = self._folder / f"{stem}{OVERLAY_ENDING}"
+        while _identity(path) in self._taken:
+            copy += 1
+            path = self._folder / f"{stem}-{copy}{OVERLAY_ENDING}"
+        self._taken.add(_identity(path))
+        write_file(path, encoded(self._view.overlay(frame, report)))
+        return path
+
+
+def _identity(path: Path) -> str:
+    """The same for all the names that some file system takes for one file."""
+    return str(path.resolve()).casefold()
