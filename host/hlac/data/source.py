@@ -26,6 +26,12 @@ SPLIT_FOLDERS = {
 }
 
 
+def split_named_in(name: str) -> str:
+    """The split in a name such as `instances_val2017`, or ""."""
+    words = re.findall(r"[a-z]+", fold(name))
+    return next((SPLIT_FOLDERS[word] for word in words if word in SPLIT_FOLDERS), "")
+
+
 def _as_path(name: str) -> PurePosixPath:
     return PurePosixPath(name.strip().replace("\\", "/"))
 

@@ -1,19 +1,11 @@
 """Choosing the training or the test part of a dataset that has been split."""
 
-import re
-
 from hlac.data.labels import Entry
 from hlac.data.problems import quoted, some
 from hlac.data.readers.rows import SPLIT_HEADINGS, image_rows, open_table
-from hlac.data.source import SPLIT_FOLDERS, Source
+from hlac.data.source import SPLIT_FOLDERS, Source, split_named_in
 from hlac.data.text import fold
 from hlac_spec.errors import HlacError
-
-
-def split_named_in(name: str) -> str:
-    """The split in a name such as `instances_val2017`, or ""."""
-    words = re.findall(r"[a-z]+", fold(name))
-    return next((SPLIT_FOLDERS[word] for word in words if word in SPLIT_FOLDERS), "")
 
 
 def _usual(split: str) -> str:

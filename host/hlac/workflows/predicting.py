@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from hlac.atomic import write_file
 from hlac.data.batch import OVERLAY_ENDING, Batch
 from hlac.data.decoding import upright_size
 from hlac.data.images import encoded
@@ -79,6 +78,8 @@ class OverlayWriter:
         self._taken = {_identity(Path(name)) for name in inputs}
 
     def write(self, frame: Frame, report: Report) -> Path:
+        from hlac.atomic import write_file  # its hashlib would slow every prediction
+
         stem, copy = Path(report["file"]).stem, 1
         path = self._folder / f"{stem}{OVERLAY_ENDING}"
         while _identity(path) in self._taken:

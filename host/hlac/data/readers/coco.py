@@ -5,8 +5,7 @@ from pathlib import Path
 from hlac.data.labels import Entry, Mark, canvas_of, coordinates, mark_at_centre
 from hlac.data.problems import quoted
 from hlac.data.readers.json_files import Record, flattened, records
-from hlac.data.source import Source
-from hlac.data.splits import split_named_in
+from hlac.data.source import Source, split_named_in
 from hlac_spec.errors import HlacError
 
 
