@@ -5,7 +5,7 @@ import json
 import pytest
 
 from hlac.atomic import write_folder
-from hlac.deploy.boards import get_board
+from hlac.deploy.boards import all_boards, get_board
 from hlac.deploy.installation import installation_files
 from hlac.model import parse
 from hlac.targets.spec import SpecTarget
@@ -14,13 +14,16 @@ from hlac_spec.design import Design, Output, encode
 from hlac_spec.planes import LUMA, MEAN, NO_STAT, Channel, Level, Meter, plain_plane
 from support.adapters import ROOT, micropython, run_adapter, stage
 
-BOARDS = ["openmv", "esp32s3", "pico"]
+# A board that lists its frame sizes has a camera of its own.
+WITH_CAMERAS = [board for board in all_boards() if board.sizes]
 OFFERS = [
-    (name, fmt, size)
-    for name in [*BOARDS, "openmv-wide"]
-    for fmt in get_board(name).formats
-    for size in get_board(name).sizes
+    (board.name, fmt, size)
+    for board in WITH_CAMERAS
+    for fmt in board.formats
+    for size in board.sizes
 ]
+# Variants share an adapter, so the first of each family stands for it.
+BOARDS = list({board.family: board.name for board in reversed(WITH_CAMERAS)}.values())
 
 
 @pytest.mark.parametrize(("board", "fmt", "size"), OFFERS, ids=str)
@@ -68,15 +71,24 @@ def test_a_compiled_installation_counts_with_the_captured_settings(tmp_path, boa
     manifest = get_board(board)
     (captured,) = run_adapter(tmp_path, board, "say(open_camera(None).settings)")
     frame, _ = stage(tmp_path, "grey", *manifest.sizes[0])
-    outputs, notes = [Output([list(range(25))], [0], 8)], {"camera": captured | {"family": board}}
+    outputs, notes = (
+        [Output([list(range(25))], [0], 8)],
+        {"camera": captured | {"family": manifest.family}},
+    )
     data = encode(Design(model.COUNT, ["n"], [plain_plane()], outputs, frame.width, notes=notes))
     write_folder(tmp_path, installation_files(parse(data), manifest, "x64", "viper"))
     script = """if 1:
-        import json, world, hlac_board
+        import json, sys, world, hlac_board
+        sys.path.insert(0, hlac_board.HOME + "hlac_a")
+        import hlac_adapter
+        open_camera, opened = hlac_adapter.open_camera, []
+        def watched(settings):
+            opened.append(open_camera(settings))
+            return opened[-1]
+        hlac_adapter.open_camera = watched
         world.light = 0.5
         raw = next(hlac_board.results()).raw
-        from hlac_device.app import _started
-        print(json.dumps([raw, _started[0].camera.settings["locked"]]))
+        print(json.dumps([raw, opened[0].settings["locked"]]))
     """
     printed = micropython(tmp_path, script, MICROPYPATH=f".:{ROOT}/tests/adapters/doubles")
     assert json.loads(printed) == [SpecTarget().run(data, frame)["raw"], captured["locked"]]

@@ -190,7 +190,7 @@ class TestCameraSettings:
 class TestMessages:
     @pytest.mark.parametrize("command", ["flash", "capture", "monitor"])
     def test_no_board(self, command, tmp_path, model_file, monkeypatch):
-        monkeypatch.setattr(listening, "_APPEAR_S", 0)
+        monkeypatch.setattr(listening, "APPEAR_S", 0)
         argument = {"flash": [model_file()], "capture": [tmp_path / "new"], "monitor": []}[command]
         assert "plug one in with a data cable" in refusal(command, *argument)
         assert "check the cable" in refusal(command, *argument, "--port", tmp_path / "gone")
@@ -255,11 +255,18 @@ sys.modules["sys"] = Disguise
             assert "8 KB free" in message and "mpremote rm" in message
             assert_counts("old")
 
-    def test_a_file_system_that_fills_after_all(self, pictures, model_file, monkeypatch):
-        monkeypatch.setattr(flashing.Slots, "_check_room", lambda *_: None)
-        with plugged_in(pictures, flash_bytes=64 << 10) as port:
+    def test_a_file_system_that_fills_after_all(self, pictures):
+        def filling(files, description):
+            """Something else takes the room, once it has been found enough."""
+            board.execute("free = os.statvfs('/')\nlog = open('log', 'w')")
+            board.execute("log.write('x' * (free[0] * free[4] - 9000))\nlog.close()")
+            return files
+
+        with plugged_in(pictures, flash_bytes=256 << 10) as port:
             put_files(port, {"main.py": "#" * 30000})
-            assert "is full: delete some files" in refusal("flash", model_file())
+            full = pytest.raises(HlacError, match="is full: delete some files")
+            with closing(Connection(port)) as board, full:
+                flashing.flash(board, parse(square_counter()), print, progress=filling)
             assert own_files(port)["main.py"] == "#" * 30000
 
     def test_too_little_ram(self, tmp_path, model_file):

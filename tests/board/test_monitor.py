@@ -88,7 +88,7 @@ def test_it_survives_a_reset_and_unplugging(pictures, model_file, tmp_path):
 
 
 def test_a_board_that_mpremote_left_idle_is_started(port, model_file, monkeypatch):
-    monkeypatch.setattr(listening, "_QUIET_S", 0.1)
+    monkeypatch.setattr(listening, "QUIET_S", 0.1)
     assert "run `hlac flash MODEL`" in refusal("monitor")
     succeed("flash", model_file())
     with serial.Serial(port, timeout=20) as wire:

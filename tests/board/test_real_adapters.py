@@ -9,17 +9,19 @@ import pytest
 from PIL import Image
 
 from hlac.board.connection import Connection
+from hlac.deploy.boards import all_boards, get_board
 from support.small_models import squares
 from support.virtual_boards import monitored, succeed
 
 DOUBLES = Path(__file__).parents[1] / "adapters/doubles"
 BOOT = "import sys\ndel sys.modules['machine']\nimport world"
+# The first variant of each family that has a camera of its own.
+BOARDS = {board.family: board.name for board in reversed(all_boards()) if board.sizes}
 
 
-@pytest.mark.parametrize(
-    ("board", "size"), [("openmv", (160, 120)), ("esp32s3", (160, 120)), ("pico", (164, 122))]
-)
-def test_a_board_counts_at_the_exposure_of_its_pictures(port, tmp_path, model_file, board, size):
+@pytest.mark.parametrize("board", BOARDS.values())
+def test_a_board_counts_at_the_exposure_of_its_pictures(port, tmp_path, model_file, board):
+    size = min(get_board(board).sizes)
     name = "{}x{}".format(*size)
     with closing(Connection(port)) as connection:
         for double in DOUBLES.glob("*.py"):

@@ -1,4 +1,5 @@
 import os
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -50,7 +51,7 @@ def test_the_frame_may_be_larger_than_the_boards_memory(pictures):
 
 
 def test_a_port_with_no_micropython_behind_it(monkeypatch):
-    monkeypatch.setattr(connection, "_ANSWER_S", 0.05)
+    monkeypatch.setattr(connection, "ANSWER_S", 0.05)
     silent_end, terminal = os.openpty()
     with pytest.raises(HlacError, match="does not answer as MicroPython does"):
         open_target(os.ttyname(terminal))
@@ -78,15 +79,18 @@ def test_a_mistyped_target_lists_the_others(tmp_path):
     ],
 )
 def test_the_kernel_is_the_fastest_that_can_run(arch, assembler, registers, kernel):
+    field = {"armv6m": 4, "armv7em": 6, "armv7emsp": 7, "xtensawin": 10, "rv32imc": 11}[arch]
+    names = {
+        "i": SimpleNamespace(name="micropython", version=(1, 29, 0), _mpy=field << 10 | 0x306),
+        "probe": dict(zip((0xE000ED00, 0xE000ED6C), registers or (), strict=False)).get,
+    }
+
     class Board:
         def execute(self, source):
-            if assembler not in source:
+            if "@micropython" in source and assembler not in source:
                 raise BoardError("SyntaxError: invalid micropython decorator")
 
         def evaluate(self, expression):
-            return eval(
-                expression,
-                {"probe": dict(zip((0xE000ED00, 0xE000ED6C), registers, strict=True)).get},
-            )
+            return eval(expression, names)
 
-    assert firmware._fastest_kernel(Board(), arch) == kernel
+    assert firmware.examine(Board()) == ("1.29.0", arch, kernel)

@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+import unicorn
 
 from hlac.cli import SECTIONS
 from hlac.progress import progress
@@ -59,13 +60,13 @@ def test_ctrl_c_leaves_the_previous_model(counter, tmp_path, monkeypatch):
 
 
 def test_ctrl_c_is_not_lost_while_instructions_are_counted(counter, monkeypatch):
-    signals = [signal.SIGINT]
+    signals, hook_add = [signal.SIGINT], unicorn.Uc.hook_add
 
-    def enter_block(*_):
+    def interrupt(*_):
         if signals:
             signal.raise_signal(signals.pop())
 
-    monkeypatch.setattr("hlac.engine.cores.Core._enter_block", enter_block)
+    monkeypatch.setattr(unicorn.Uc, "hook_add", lambda uc, kind, _: hook_add(uc, kind, interrupt))
     arguments = "predict", counter.model, counter.image(0), "--on", "rv32"
     assert refusal(*arguments, status=130).strip() == "Interrupted."
 

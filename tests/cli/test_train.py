@@ -5,7 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
 import hlac
 from hlac import scenes
@@ -198,3 +198,16 @@ def test_a_captured_dataset_keeps_its_cameras_settings(tmp_path):
     assert (design.format, design.notes["camera"]) == (formats.RGB565_LE, camera)
     other = hlac.Model(model_bytes(tmp_path, "--paper", "--board", "esp32s3")).design
     assert other.notes["camera"] == {"size": [160, 120], "format": "rgb565be"}
+
+
+def test_each_picture_is_decoded_once_whichever_of_a_boards_sizes_suits(tmp_path, monkeypatch):
+    scenes.write_dataset(tmp_path, scenes.trays(4, size=(160, 40)))  # not the default, 320
+    decoded, load_end = [], PngImagePlugin.PngImageFile.load_end
+
+    def counting(image):
+        decoded.append(image)
+        load_end(image)
+
+    monkeypatch.setattr(PngImagePlugin.PngImageFile, "load_end", counting)
+    design = hlac.Model(model_bytes(tmp_path, "--paper", "--board", "openmv")).design
+    assert (design.max_width, len(decoded)) == (160, 4)

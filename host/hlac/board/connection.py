@@ -14,7 +14,7 @@ from hlac.deploy.sources import script
 from hlac_spec.errors import HlacError
 
 CHUNK_BYTES = 3072  # the board holds each twice over, as text and as bytes
-_ANSWER_S = 3
+ANSWER_S = 3  # for a board to answer Ctrl-C
 _ATTEMPTS = 3  # a Ctrl-C is lost on a board that is starting, and programs may catch one
 _WORK_S = 90  # some cameras take many frames to settle
 _OUR_ERRORS = "HlacError", "CameraError", "CaptureError", "Overrun"
@@ -88,9 +88,9 @@ class Connection:
     def _stop(self) -> None:
         for _ in range(_ATTEMPTS - 1):
             with suppress(TimeoutError):
-                self._transport.enter_raw_repl(soft_reset=False, timeout_overall=_ANSWER_S)
+                self._transport.enter_raw_repl(soft_reset=False, timeout_overall=ANSWER_S)
                 return
-        self._transport.enter_raw_repl(soft_reset=False, timeout_overall=_ANSWER_S)
+        self._transport.enter_raw_repl(soft_reset=False, timeout_overall=ANSWER_S)
 
     def reset(self) -> None:
         """Stop whatever runs, and start from an empty heap."""
@@ -161,10 +161,10 @@ class Connection:
     def _restart(self) -> None:
         transport = self._transport
         self._stop()
-        transport.exec_raw(_HARD_RESET_IF_NEEDED, timeout=_ANSWER_S)
+        transport.exec_raw(_HARD_RESET_IF_NEEDED, timeout=ANSWER_S)
         transport.exit_raw_repl()
         transport.serial.write(b"\x04")
-        transport.read_until(1, b"soft reboot", _ANSWER_S)
+        transport.read_until(1, b"soft reboot", ANSWER_S)
 
     def close(self) -> None:
         """Have the board run its main.py again, and give up the port."""

@@ -12,9 +12,9 @@ from hlac_spec.errors import HlacError
 
 BoardReport = dict[str, Any]
 
+APPEAR_S = 2  # a board that was reset a moment ago is still coming back
+QUIET_S = 1  # after this long with no output, the board is asked whether it is idle
 _LOOK_S = 0.2
-_APPEAR_S = 2  # a board that was reset a moment ago is still coming back
-_QUIET_S = 1
 _SILENT_S = 10
 _LONGEST_LINE = 1 << 16
 _PROMPT = b">>> "
@@ -59,7 +59,7 @@ def _reports(port: serial.Serial, say: Callable[[str], None]) -> Iterator[BoardR
             say("The board was idle; starting its model")
             port.write(_RUN)
             pending, has_started = b"", True
-        elif now > heard + _QUIET_S and not has_asked:
+        elif now > heard + QUIET_S and not has_asked:
             port.write(_SHOW_PROMPT)
             has_asked = True
         elif now > reported + _SILENT_S and not has_warned:
@@ -71,7 +71,7 @@ def _reports(port: serial.Serial, say: Callable[[str], None]) -> Iterator[BoardR
 
 
 def _first_open(name: str | None) -> serial.Serial:
-    deadline = time.monotonic() + _APPEAR_S
+    deadline = time.monotonic() + APPEAR_S
     while True:
         try:
             return open_port(name or find_port(), _LOOK_S)
