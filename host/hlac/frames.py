@@ -12,6 +12,9 @@ from hlac_spec.planes import LUMA, Channel
 
 Image = NDArray[np.uint8]
 
+# Of red, green and blue in U and V, in 256ths (BT.601, full range).
+_CHROMA_WEIGHTS = np.array([[-43, 128], [-85, -107], [128, -21]])
+
 
 class Frame(NamedTuple):
     """`rows` is C-contiguous, with the bytes of one camera row in each of its rows."""
@@ -68,14 +71,14 @@ def _luma(image: Image) -> Image:
 
 def _rgb565(rgb: Image, order: str) -> Image:
     red, green, blue = np.moveaxis(rgb.astype(np.uint16), 2, 0)
-    words: NDArray[np.uint16] = red >> 3 << 11 | green >> 2 << 5 | blue >> 3
+    words: NDArray[np.uint16] = (red >> 3) << 11 | (green >> 2) << 5 | (blue >> 3)
     return words.astype(order + "u2", order="C").view(np.uint8)
 
 
 def _yuv422(rgb: Image) -> Image:
     rgb = np.pad(rgb, ((0, 0), (0, rgb.shape[1] % 2), (0, 0)), mode="edge")
     pairs = rgb[:, 0::2].astype(np.int32) + rgb[:, 1::2]
-    chroma = (pairs @ np.array([[-43, 128], [-85, -107], [128, -21]]) + 256 >> 9) + 128
+    chroma = ((pairs @ _CHROMA_WEIGHTS + 256) >> 9) + 128  # the mean of each pair, rounded
     planes = _luma(rgb), chroma.clip(0, 255).reshape(len(rgb), -1).astype(np.uint8)
     return np.stack(planes, axis=2)
 

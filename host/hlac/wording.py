@@ -51,11 +51,14 @@ def _level(plane: Plane) -> str:
 
 
 def plane_in_words(plane: Plane) -> str:
-    steps = [
-        f"{_channel(plane.channel)} {'below' if plane.dark else 'above'} {_level(plane)}",
-        plane.shrink > 1 and f"at 1/{plane.shrink} size",
-        plane.dilate and f"dilated by {plane.dilate}",
-        plane.erode and f"eroded by {plane.erode}",
-        plane.displacement > 1 and f"masks spaced by {plane.displacement}",
-    ]
-    return ", ".join(filter(None, steps))
+    side = "below" if plane.dark else "above"
+    steps = [f"{_channel(plane.channel)} {side} {_level(plane)}"]
+    if plane.shrink > 1:
+        steps.append(f"at 1/{plane.shrink} size")
+    if plane.dilate:
+        steps.append(f"dilated by {plane.dilate}")
+    if plane.erode:
+        steps.append(f"eroded by {plane.erode}")
+    if plane.displacement > 1:
+        steps.append(f"masks spaced by {plane.displacement}")
+    return ", ".join(steps)

@@ -55,11 +55,11 @@ def examine(connection: Connection) -> Firmware:
     if name != "micropython" or numbers < _OLDEST:
         shown = "MicroPython" if name == "micropython" else name
         raise HlacError(f"the board runs {shown} {version}, which hlac cannot use: {advice}")
-    field = mpy >> 10 & 0xF
+    field = (mpy >> 10) & 0xF
     arch = _ARCHITECTURES[field] if field < len(_ARCHITECTURES) else None
     if arch is None:
         raise HlacError(f"this firmware cannot load hlac's native code: {advice}")
-    if (mpy & 0xFF, mpy >> 8 & 3) != _MPY_VERSION:
+    if (mpy & 0xFF, (mpy >> 8) & 3) != _MPY_VERSION:
         raise HlacError(
             f"MicroPython {version} has a newer format of compiled code than this hlac writes: "
             "upgrade hlac, or install MicroPython 1.29"

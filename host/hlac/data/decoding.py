@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFile, ImageOps, UnidentifiedImageError
+from PIL.ExifTags import Base as Tag
 
 from hlac.data.limits import MAX_IMAGE_PIXELS, MAX_IMAGE_SIDE
 from hlac_spec.errors import HlacError
@@ -18,7 +19,6 @@ FilePath = str | os.PathLike[str]
 Size = tuple[int, int]
 
 _FORMATS = ("PNG", "JPEG", "BMP", "PPM", "GIF", "TIFF", "WEBP", "AVIF")
-_BITS, _PHOTOMETRIC, _ORIENTATION, _PLANAR = 258, 262, 274, 284  # TIFF and EXIF tags
 _TOO_LARGE = (
     f"the image is too large: the limits are {MAX_IMAGE_PIXELS // 10**6} megapixels "
     f"and {MAX_IMAGE_SIDE} pixels a side"
@@ -73,7 +73,7 @@ def _is_sideways(image: Image.Image) -> bool:
     if image.format == "TIFF":
         return False  # Pillow reports a TIFF's size upright already
     # The base method leaves the pixels alone, where a PNG's own would decode them.
-    return Image.Image.getexif(image).get(_ORIENTATION) in (5, 6, 7, 8)
+    return Image.Image.getexif(image).get(Tag.Orientation) in (5, 6, 7, 8)
 
 
 def upright_size(path: FilePath) -> Size:
@@ -122,9 +122,10 @@ def _samples(image: Image.Image) -> tuple[NDArray[Any], NDArray[np.uint8] | None
 def _check_tiff(path: FilePath, image: Any) -> None:
     """Refuse the TIFFs that Pillow would read wrongly or in part, without a word."""
     tags = image.tag_v2
-    if tags.get(_PLANAR) == 2 and image.mode.startswith("RGB") and max(tags[_BITS]) > 8:
+    is_planar = tags.get(Tag.PlanarConfiguration) == 2
+    if is_planar and image.mode.startswith("RGB") and max(tags[Tag.BitsPerSample]) > 8:
         raise ImageError(path, "16-bit colour in separate planes cannot be read: save it as PNG")
-    if tags.get(_PHOTOMETRIC) == 0 and image.mode.startswith(("I", "F")):
+    if tags.get(Tag.PhotometricInterpretation) == 0 and image.mode.startswith(("I", "F")):
         raise ImageError(path, "deep samples with white as zero cannot be read: save it as PNG")
     if image.is_animated:
         size = image.size

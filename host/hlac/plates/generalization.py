@@ -26,18 +26,17 @@ def _distances(points: Points, segments: Points) -> Points:
     return nearest
 
 
+def _pixel_centres(middle: float, length: float, pixels: int) -> Points:
+    return np.asarray(middle + (np.arange(pixels) - (pixels - 1) / 2) * length / pixels, float)
+
+
 def _grid(shape: Shape, pen: tuple[float, float]) -> Points:
     """Where a template's pixels lie on the shape: the box the selective filter would find."""
     extent = shape.segments.max(axis=(0, 1))
     width, height = extent + 2 * np.array(pen)
-    axes = [
-        centre + (np.arange(pixels) - (pixels - 1) / 2) * size / pixels
-        for centre, size, pixels in (
-            (extent[0] / 2, max(width, height * NARROWEST / 16), TEMPLATE_WIDTH),
-            (extent[1] / 2, height, TEMPLATE_HEIGHT),
-        )
-    ]
-    return np.stack(np.meshgrid(*axes), axis=-1)
+    across = _pixel_centres(extent[0] / 2, max(width, height * NARROWEST / 16), TEMPLATE_WIDTH)
+    down = _pixel_centres(extent[1] / 2, height, TEMPLATE_HEIGHT)
+    return np.stack(np.meshgrid(across, down), axis=-1)
 
 
 def thin(bitmaps: Bitmaps) -> Bitmaps:
@@ -48,13 +47,14 @@ def thin(bitmaps: Bitmaps) -> Bitmaps:
     ring = [padded[:, y : y + height, x : x + width] for y, x in clockwise]
     north, east, south, west = ring[::2]
     skeleton = padded[:, 1:-1, 1:-1]
-    before = -1
-    while before != (before := int(skeleton.sum())):
+    while True:
+        before = skeleton.sum()
         for a, b, c, d in ((east, south, north, west), (north, west, east, south)):
             neighbours = sum(side.view(np.uint8) for side in ring)
             runs = sum((ring[i] & ~ring[i - 1]).view(np.uint8) for i in range(8))
             skeleton &= (neighbours < 2) | (neighbours > 6) | (runs != 1) | (a & b & (c | d))
-    return skeleton
+        if skeleton.sum() == before:
+            return skeleton
 
 
 def generalize(shape: Shape) -> Bitmaps:

@@ -23,22 +23,21 @@ def _record(symbol: str, bitmap: Bitmaps) -> bytes:
     if ones < FEWEST_PIXELS:
         raise HlacError(f"a shape of {symbol!r} is too slight to match")
     weights = struct.pack(plate.WEIGHTS, *((1 << plate.WEIGHT_BITS) // n for n in totals))
-    return weights + np.packbits(bitmap, bitorder="little").tobytes().ljust(
-        plate.TEMPLATE_BYTES, b"\0"
-    )
+    bits = np.packbits(bitmap, bitorder="little").tobytes()
+    return weights + bits.ljust(plate.TEMPLATE_BYTES, b"\0")
 
 
 def encode(shapes: Sequence[Shape]) -> bytes:
     """The file that `hlac_device.plate.memory.Memory` reads."""
     records: dict[str, list[bytes]] = {}
     for shape in shapes:
-        records.setdefault(shape.symbol, []).extend(
-            _record(shape.symbol, b) for b in generalize(shape)
-        )
+        own = records.setdefault(shape.symbol, [])
+        own += [_record(shape.symbol, bitmap) for bitmap in generalize(shape)]
         if sum(map(len, records.values())) > plate.MAX_TEMPLATES:
             raise HlacError(f"too many shapes: a reader holds {plate.MAX_TEMPLATES} templates")
     head = struct.pack("<H", len(records))
     for symbol, templates in records.items():
         head += struct.pack("<HB", len(templates), len(symbol.encode())) + symbol.encode()
     head += bytes(-(struct.calcsize(ENVELOPE) + len(head)) % 4)
-    return seal(head + b"".join(b"".join(r) for r in records.values()), plate.MAGIC, plate.VERSION)
+    body = b"".join(record for templates in records.values() for record in templates)
+    return seal(head + body, plate.MAGIC, plate.VERSION)

@@ -38,12 +38,13 @@ def footprint(model: AnyModel, kernel: str, arch: str | None = None) -> dict[str
 
 def _frames(about: dict[str, Any]) -> str:
     kept, original = about["scale"]
-    parts = [
-        f"{about['format']}, up to {about['max_width']} pixels wide",
-        kept < original and f"picture files are reduced to {percent(kept / original)}",
-        about["roi"] and "only {2}x{3} pixels at {0},{1} are read".format(*about["roi"]),
-    ]
-    return "; ".join(filter(None, parts))
+    parts = [f"{about['format']}, up to {about['max_width']} pixels wide"]
+    if kept < original:
+        parts.append(f"picture files are reduced to {percent(kept / original)}")
+    if about["roi"]:
+        left, top, width, height = about["roi"]
+        parts.append(f"only {width}x{height} pixels at {left},{top} are read")
+    return "; ".join(parts)
 
 
 def facts(about: dict[str, Any]) -> list[tuple[str, str]]:

@@ -18,7 +18,8 @@ from hlac.deploy.sources import script
 from hlac_spec.errors import HlacError
 
 FILE_SYSTEMS = {"fat": "VfsFat", "littlefs": "VfsLfs2"}
-_CTRL_A, _CTRL_C = b"\x01", b"\x03"
+_CTRL_A = b"\x01"
+_CTRL_C = b"\x03"
 _BANNERS = re.compile(rb"(raw REPL; CTRL-B to exit)|Type \"help\(\)\" for more")
 _BLOCK = 4096
 _LOOK_MS = 20  # nothing signals that a pseudo-terminal has been opened

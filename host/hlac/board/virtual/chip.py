@@ -53,7 +53,7 @@ class Chip:
     def _catches_interrupts(self) -> bool:
         status = Path(f"/proc/{self._process.pid}/status").read_text()
         caught = re.findall(r"SigCgt:\s*(\w+)", status)[0]
-        return bool(int(caught, 16) >> signal.SIGINT - 1 & 1)
+        return bool(int(caught, 16) & (1 << (signal.SIGINT - 1)))
 
     def interrupt(self) -> bool:
         """Raise KeyboardInterrupt if a program is running and allows it, and say whether.

@@ -53,7 +53,9 @@ def read_dots(source: Source, path: Path, table: Table) -> MarksByImage:
         except HlacError as error:
             source.problems.add("faulty dots", where, str(error))
             values = [0, 0]  # it still counts, so that its total is not blamed too
-        marks.append(Mark((values[0] + values[-2]) / 2, (values[1] + values[-1]) / 2, name, where))
+        # A point is a box whose two corners are one.
+        (left, top), (right, bottom) = values[:2], values[-2:]
+        marks.append(Mark((left + right) / 2, (top + bottom) / 2, name, where))
     return dots
 
 
