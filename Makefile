@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 BUILD_INPUTS := pyproject.toml setup.py tools/build_kernels.py tools/machine_code.ld \
+	device/hlac_device/layout.py \
 	$(wildcard device/kernel/*.[ch] device/kernel/*/*.[ch])
 
 .PHONY: demo test lint install

@@ -6,6 +6,8 @@ from pathlib import Path
 from setuptools import find_namespace_packages, setup
 from setuptools.command.build_ext import build_ext
 
+sys.path.insert(0, str(Path(__file__).parent / "shared"))
+sys.path.insert(0, str(Path(__file__).parent / "device"))
 sys.path.insert(0, str(Path(__file__).parent / "tools"))
 from build_kernels import build_machine_code
 

@@ -15,8 +15,8 @@ from platformdirs import user_cache_path
 ROOT = Path(__file__).resolve().parents[1]
 CACHE = user_cache_path("hlac") / "types"
 STUBS_VERSION = "1.29.0.post1"
-# The parts of the definition that need NumPy or dataclasses, and so never reach a board.
-HOST_ONLY = r"hlac_spec/(oracle/|design\.py|plate_oracle\.py)"
+# The parts of the definition that need NumPy or dataclasses, and so never reach a board whole.
+HOST_ONLY = r"hlac_spec/(oracle/|heads/|design\.py|plate_oracle\.py)"
 
 
 def stubs(port: str) -> Path:

@@ -1,6 +1,7 @@
-/* One flat block with the entry at byte 0. The build refuses anything writable or relocated. */
+/* A block for each optional part, and then the core, with the entry at its byte 0.
+ * build_kernels.py fills this in. It refuses anything writable or dependent on its address. */
 SECTIONS {
-    . = 0;
-    .text : { KEEP(*(.text.hlac_*run)) *(.text*) *(.rodata*) *(.srodata*) }
+$parts
+    .core $address : { KEEP(*(.text.hlac_*run)) *(.text*) *(.rodata*) *(.srodata*) }
     /DISCARD/ : { *(.ARM.exidx*) *(.ARM.extab*) *(.eh_frame*) *(.comment) }
 }

@@ -9,8 +9,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from PIL import Image
 
+from euler import EULER_WEIGHTS
 from hlac.atomic import write_file
-from hlac_spec.masks import EULER_WEIGHTS, MASKS
+from hlac_spec.masks import MASKS
 from paper_images import blobs, characters, circles, triangles
 
 Results = dict[str, dict[str, Any]]

@@ -1,12 +1,12 @@
 """The runtime: load a model, feed it rows, read the answer. For MicroPython and CPython."""
 
+from hlac_spec import plate as plate_file
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from hlac_device.layout import Kernel
-
-PLATE_MAGIC = b"HLAP"
 
 
 def load(
@@ -22,7 +22,7 @@ def load(
 
     # A board holds only the modules that its kind of model needs.
     with Collecting():
-        if data[:4] == PLATE_MAGIC:
+        if data[:4] == plate_file.MAGIC:
             from hlac_device.plate.reader import PlateReader
 
             return PlateReader(data, width, height, fmt, stride, kernel)

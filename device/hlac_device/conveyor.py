@@ -1,7 +1,7 @@
 """A running total over an endless stream of rows."""
 
 from hlac_device import layout
-from hlac_device.result import accumulators, named_outputs
+from hlac_device.result import accumulators
 from hlac_device.scanner import Scanner
 from hlac_spec.errors import HlacError
 from hlac_spec.model import CONVEYOR
@@ -30,8 +30,8 @@ class Conveyor:
         kernel: "Kernel | None" = None,
     ) -> None:
         self._scanner = scanner = Scanner(data, width, 0, fmt, stride, kernel)
-        self.model = scanner.model
-        if not self.model.flags & CONVEYOR:
+        self._head: Any = scanner.head  # a NumericHead, as no other takes the flag
+        if not self._head.flags & CONVEYOR:
             raise HlacError("this model is for whole frames; train one with --conveyor")
         scanner.ignore_region_rows()
         self.reset()
@@ -40,7 +40,7 @@ class Conveyor:
         """Start again from zero, with an empty belt behind."""
         self._scanner.begin()
         self._rows = 0
-        self._raw = [0] * self.model.output_count
+        self._raw = [0] * len(self._head.names)
 
     def feed(self, buffer: "Buffer", rows: int, offset: int = 0) -> None:
         if self._rows + rows > self._scanner.max_rows:
@@ -52,8 +52,8 @@ class Conveyor:
         """The accumulators so far, plus those in `state` after `operation`."""
         run = self._scanner.kernel
         run(state, operation, state, 0)
-        run(state, layout.DECIDE, self.model.data, 0)
-        latest = accumulators(state, state[layout.RAW] >> 2, len(self._raw))
+        run(state, layout.DECIDE, self._head.data, 0)
+        latest = accumulators(self._head.raw_words(state))
         return [old + new for old, new in zip(self._raw, latest)]
 
     def _bank(self) -> None:
@@ -69,4 +69,5 @@ class Conveyor:
 
     def totals(self) -> "dict[str, Any]":
         """Each output's total. An object that is still passing counts as one cut by an edge."""
-        return named_outputs(self.model, self.raw())
+        totals: dict[str, Any] = self._head.outputs(self.raw())
+        return totals

@@ -4,6 +4,15 @@ import gc
 import os
 import sys
 
+_PLANNER = (
+    "hlac_device.plan",
+    "hlac_device.stages",
+    "hlac_spec.envelope",
+    "hlac_spec.heads",
+    "hlac_spec.model",
+    "hlac_spec.planes",
+)
+
 
 class Collecting:
     """Collects often meanwhile. Otherwise what outlives the garbage lies scattered over the heap,
@@ -27,8 +36,10 @@ def unload_planner() -> None:
         os.stat(str(sys.modules["hlac_device.plan"].__file__))
     except (OSError, AttributeError):
         return  # it is frozen, or was lent to RAM and cannot be imported again
-    for package, names in ("hlac_device", "plan stages"), ("hlac_spec", "envelope model planes"):
-        for name in names.split():
-            del sys.modules[package + "." + name]
-            delattr(sys.modules[package], name)
+    for module in list(sys.modules):
+        if module in _PLANNER or module.startswith("hlac_spec.heads."):
+            del sys.modules[module]
+            package, name = module.rsplit(".", 1)
+            if package not in _PLANNER:
+                delattr(sys.modules[package], name)
     gc.collect()

@@ -1,8 +1,15 @@
-"""The interface to a kernel: `run(state, operation, data, rows)`.
+"""The one definition of a kernel's interface, `run(state, operation, data, rows)`.
 
-`state` is one array of 32-bit words: a header, then nodes, tables and buffers. References within
-it are byte offsets from its start. `device/kernel/hlac_state.h` describes every field.
+`state` is an array of 32-bit words: a header, the nodes, tables, buffers, then a scratch area.
+Each class below is a record in it, and gives the index of each field's first word. A field marked
+@ holds a byte offset from the start of the state.
+
+Bundles get these constants as literals, so this module never reaches a board. The C kernel gets
+them from `hlac_layout.h`, which `tools/build_kernels.py` writes.
 """
+
+from hlac_spec.masks import MASK_COUNT, MASKS
+from hlac_spec.planes import LEVEL_TERMS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -10,29 +17,235 @@ if TYPE_CHECKING:
     from typing import Any
 
     Buffer = Any  # anything with the buffer protocol and one-byte items
-    Kernel = Callable[[Any, int, Buffer, int], object]
+    Kernel = Callable[[Any, int, Buffer, int], Any]
 
 # Operations. `data` holds pixels for MEASURE, SCAN and FRAME, and the model file for DECIDE.
-BEGIN = 0
-MEASURE = 1
-SETTLE = 2
-SCAN = 3
-END = 4
-FRAME = 5  # all of the above on one whole frame
-DECIDE = 6
+BEGIN = 0  # start a frame of the header's width
+MEASURE = 1  # add rows to the meters
+SETTLE = 2  # turn the meters into statistics and levels
+SCAN = 3  # push rows through the stages
+END = 4  # empty the line buffers, then TALLY
+FRAME = 5  # on one whole frame, each operation from BEGIN to END in the order of their numbers
+DECIDE = 6  # apply the head and the guards
 TALLY = 7  # bring the counts up to date without ending the frame
 CLEAR = 8  # zero the counts but keep the line buffers
+LIST_PARTS = 9  # return the parts that this kernel was built with
 
-# The header words that the runtime writes or reads.
-WIDTH = 1
-STRIDE = 2
-LEFT = 3
-OFFSET = 4
-UNFAMILIAR = 7
-WINNER = 8
-MARGIN = 9
-COUNTS = 10
-RAW = 11
-STATS = 17
-HEADER_WORDS = 27
-NODE_WORDS = 14
+
+class Part:
+    """What a kernel may be built without, as bits.
+
+    In C, a part is the functions and tables whose names start with `hlac_<part>_`.
+    """
+
+    HALVE = 1 << 0
+    CONTRAST = 1 << 1
+    MORPHOLOGY = 1 << 2
+    TILES = 1 << 3
+    METERS = 1 << 4
+    GUARDS = 1 << 5
+    WEIGHTS = 1 << 6
+    SUM = 1 << 7
+    CLASSIFY = 1 << 8
+
+
+PARTS = {name.lower(): bit for name, bit in Part.__dict__.items() if name.isupper()}
+ALL_PARTS = sum(PARTS.values())
+PART_NAMES = " ".join(PARTS)  # from the lowest bit up
+
+
+class Kind:
+    """The kinds of stage. Each is one bit, so that a set of them is tested at once."""
+
+    SAMPLE = 1 << 0
+    HALVE = 1 << 1
+    CONTRAST = 1 << 2
+    THRESHOLD = 1 << 3
+    DILATE = 1 << 4
+    ERODE = 1 << 5
+    COUNT = 1 << 6
+    TILES = 1 << 7
+
+    MORPHOLOGY = DILATE | ERODE
+    GIVES_BYTES = SAMPLE | HALVE | CONTRAST
+    GIVES_BITS = THRESHOLD | MORPHOLOGY
+    TAKES_BITS = MORPHOLOGY | COUNT | TILES
+
+
+class Header:
+    """The start of the state. A subclass names the words from OWN on for one head."""
+
+    # The frame. The caller may change these; WIDTH may only shrink from the planned one.
+    FORMAT = 0
+    WIDTH = 1
+    STRIDE = 2
+    LEFT = 3  # pixels to pass over in each row
+    OFFSET = 4  # bytes to pass over before the first row
+    # Progress and results.
+    SCANNED_ROWS = 5
+    MEASURED_ROWS = 6
+    UNFAMILIAR = 7
+    COUNTS = 8  # @ for each plane, 25 words, or as many for each tile if it has a grid
+    STATS = 9  # @ each meter's statistics
+    # The plan.
+    NODES_END = 10  # @
+    METERS = 11  # @ a Meter for each
+    METER_COUNT = 12
+    SHRINKS = 13  # @ log2 of each plane's shrink
+    PLANE_COUNT = 14
+    BUFFERS = 15  # @ everything from here to SCRATCH starts a frame at zero
+    SCRATCH = 16  # @ holds nothing from one step to the next
+    GUARDS_AT = 17  # in the model file
+    GUARD_COUNT = 18
+    HEAD = 19  # the Part that decides
+    OWN = 20
+    WORDS = 27
+
+
+class Weights(Header):
+    RAW = Header.OWN + 0  # @ the low and high word of each output's accumulator
+    OUTPUTS_AT = Header.OWN + 1  # in the model file
+    OUTPUT_COUNT = Header.OWN + 2
+
+
+class Classify(Weights):
+    CLASS_COUNT = Header.OWN + 3
+    LOGARITHMIC = Header.OWN + 4
+    WINNER = Header.OWN + 5
+    MARGIN = Header.OWN + 6
+
+
+class Node:
+    """One stage. A subclass names the words from OWN on for one kind.
+
+    Planes that start alike share stages, so the nodes form a tree, laid out depth first.
+    """
+
+    KIND = 0
+    PARENT = 1  # @, or 0 for the camera
+    NEXT = 2  # @ the first node outside this one's subtree
+    SHIFT = 3
+    WIDTH = 4  # the frame's >> SHIFT
+    # A ring of rows. Rows of bits have pixel 0 in bit 0, and a zero word on either side.
+    RING = 5  # @
+    PITCH = 6
+    RING_BYTES = 7
+    NEWEST = 8  # @ the last row given out, or 0 if that is the camera's own
+    # Rows taken; but in a node that gives bits, bit k says that the row k back is in the frame.
+    SEEN = 9
+    OWN = 10
+    WORDS = 14
+
+
+class Sample(Node):
+    SAMPLER = Node.OWN + 0  # @
+
+
+class Halve(Node):
+    UPPER_ROW = Node.OWN + 0  # @ what is kept of the first row of each pair
+
+
+class Contrast(Node):
+    """Its ring holds its input, and is followed by the sums of the ring's columns."""
+
+    RADIUS = Node.OWN + 0
+    RECIPROCAL = Node.OWN + 1  # 2^22 / the window's area
+    RELATIVE = Node.OWN + 2
+    OLDEST = Node.OWN + 3  # @ the row of the ring to replace next
+
+
+class Threshold(Node):
+    LEVEL = Node.OWN + 0
+    DARK = Node.OWN + 1
+    RULE = Node.OWN + 2  # @, or 0 for a fixed level
+    LAG = Node.OWN + 3  # the blank rows that empty its subtree
+
+
+class Morphology(Node):
+    SQUARE = Node.OWN + 0  # or else a cross
+
+
+class Count(Node):
+    DISPLACEMENT = Node.OWN + 0
+    COUNTS = Node.OWN + 1  # @
+    TALLY = Node.OWN + 2  # @ at displacement 1, a byte for each neighbourhood's code
+    INTERIOR = Node.OWN + 3  # pixels with eight foreground neighbours, not yet in the counts
+
+
+class Tiles(Node):
+    DISPLACEMENT = Count.DISPLACEMENT  # so that rows are fetched alike for both
+    COUNTS = Node.OWN + 1  # @ 25 words a tile, row after row
+    TILING = Node.OWN + 2  # @
+    TILE_ROW = Node.OWN + 3  # the row of tiles being counted
+
+
+class Sampler:
+    """A channel: `clamp((weights . components + bias) >> 8)`."""
+
+    WEIGHTS = 0
+    BIAS = 3
+    PICK = 4  # the byte of a pixel that already is the value, or -1
+    WORDS = 5
+
+
+class Meter:
+    SAMPLER = 0
+    SHIFT = Sampler.WORDS + 0  # log2 of its step
+    TAIL = Sampler.WORDS + 1
+    DEPTH = Sampler.WORDS + 2
+    TOTALS = Sampler.WORDS + 3  # @
+    WORDS = Sampler.WORDS + 4
+
+
+# The words of a meter's totals. It has the 256 bins of a histogram only if its depth is not 0.
+TOTAL_SAMPLES = 0
+TOTAL_SUM = 1
+TOTAL_ROUGHNESS = 2
+TOTAL_BINS = 3
+
+
+class Rule:
+    """How a level follows the frame."""
+
+    CONSTANT = 0
+    FLOOR_STAT = 1  # or -1 for none
+    FLOOR = 2
+    STATS = 3
+    GAINS = STATS + LEVEL_TERMS
+    WORDS = GAINS + LEVEL_TERMS
+
+
+class Tiling:
+    """A `hlac_spec.planes.Grid`, as one node meets it."""
+
+    LEFT = 0
+    ROWS_BEFORE = 1  # the grid's top, plus the rows by which the node's centres trail its plane
+    TILE_WIDTH = 2
+    TILE_HEIGHT = 3
+    COLUMNS = 4
+    ROWS = 5
+    WORDS = 6
+
+
+HEADER_BYTES = 4 * Header.WORDS
+NODE_BYTES = 4 * Node.WORDS
+COUNTS_BYTES = 4 * MASK_COUNT
+
+
+def code_bit(dy: int, dx: int) -> int:
+    """A pixel's place in the code of a 3x3 neighbourhood: the upper row, the lower, the middle."""
+    return 3 * (-1, 1, 0).index(dy) + dx + 1
+
+
+def _neighbours(mask: "tuple[tuple[int, int], ...]") -> "list[tuple[int, int]]":
+    others = [offset for offset in mask if offset != (0, 0)]
+    if others == [(0, -1), (0, 1)]:
+        others.reverse()  # any order is right, and this one compiles best for the Cortex-M4
+    return (others + [(0, 0), (0, 0)])[:2]
+
+
+#: Each mask is the centre and two neighbours, with the centre standing in for a missing one.
+MASK_NEIGHBOURS = [_neighbours(mask) for mask in MASKS]
+#: The `code_bit` of each mask's first neighbour, then that of each one's second.
+MASK_BITS = bytes(code_bit(*pair[which]) for which in (0, 1) for pair in MASK_NEIGHBOURS)
+CODE_CENTRE = 1 << code_bit(0, 0)

@@ -1,139 +1,240 @@
-"""Laying out a kernel's state. `device/kernel/hlac_state.h` describes every word."""
+"""Laying out a kernel's state, as `layout` defines it."""
 
 from array import array
 
 from hlac_device import layout, stages
+from hlac_device.layout import (
+    Contrast,
+    Count,
+    Halve,
+    Header,
+    Kind,
+    Meter,
+    Morphology,
+    Node,
+    Part,
+    Rule,
+    Sample,
+    Threshold,
+    Tiles,
+    Tiling,
+)
 from hlac_spec import formats
-from hlac_spec.planes import LEVEL_TERMS, NO_STAT, STATS_PER_METER, follows_frame
+from hlac_spec.planes import NO_STAT, STATS_PER_METER, follows_frame
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
-    from hlac_spec.model import ModelFile
-    from hlac_spec.planes import Level, Meter, Plane
+    from hlac_device.stages import Stage
+    from hlac_spec import planes as spec
 
 _TALLY_PAIR_BYTES = 512
 
 
-def _words(size: int) -> int:
+def _whole_words(size: int) -> int:
     return (size + 3) >> 2 << 2
 
 
-def _rule(level: "Level") -> "list[int]":
-    rule = [level.constant, -1 if level.floor_stat == NO_STAT else level.floor_stat, level.floor]
-    for term in level.terms:
-        rule.extend(term)
-    return rule + [0, 0] * (LEVEL_TERMS - len(level.terms))
+def node_at(index: int) -> int:
+    return layout.HEADER_BYTES + layout.NODE_BYTES * index
 
 
 class Plan:
-    """The state for frames up to `width` wide: `words` to start with, then zeros, `size` bytes."""
+    """The state for frames up to `width` wide: `words` to start with, then zeros, `size` bytes.
+
+    A plane with one of `grids` is counted in its tiles. A head may add stages, by their `paths`,
+    and its own words, tables and buffers, in `extend`. A kernel needs `parts` to run the plan.
+    """
 
     def __init__(
         self,
-        planes: "Sequence[Plane]",
-        meters: "Sequence[Meter]",
+        planes: "Sequence[spec.Plane]",
+        meters: "Sequence[spec.Meter]",
         fmt: int,
         width: int,
-        model: "ModelFile | None" = None,
+        grids: "Sequence[spec.Grid | None] | None" = None,
+        paths: "Sequence[stages.Path]" = (),
+        extend: "Callable[[Plan], None] | None" = None,
     ) -> None:
-        tree = stages.tree(planes, fmt)
+        grids = grids or [None] * len(planes)
+        own_paths = [stages.path(plane, fmt, k, grids[k]) for k, plane in enumerate(planes)]
+        self.stages = stages.merged(own_paths + list(paths))
         self.width = width
-        self.nodes_end = self._node_at(len(tree))
-        self.words = array("i", bytearray(self.nodes_end))
+        self.parts = 0
+        self.size = node_at(len(self.stages))
+        self.words = array("i", bytearray(self.size))
         self._spare_tally = 0
-        self._scratch = _TALLY_PAIR_BYTES
+        self._scratch_bytes = _TALLY_PAIR_BYTES
+
         # Tables come first, so that buffers are one block to zero and need no initial words.
-        tables = [self._table_for(stage) for stage in tree]
-        shrinks = self._table([stages.log2(plane.shrink) for plane in planes])
-        meters_at = self.size = 4 * len(self.words)
-        self.size += 36 * len(meters)
+        for stage in self.stages:
+            self._add_table(stage)
+        shrinks = self.table([stages.log2(plane.shrink) for plane in planes])
+        meters_at = self.table([0] * (Meter.WORDS * len(meters)))
+        if extend:
+            extend(self)
 
-        outputs = model.output_count if model else 0
-        self.counts = self.reserve(100 * len(planes))
-        raw = self.reserve(8 * outputs)
+        self.counts = self.size
+        self._plane_counts = [
+            self.reserve(layout.COUNTS_BYTES * (grid.rows * grid.columns if grid else 1))
+            for grid in grids
+        ]
         stats = self.reserve(4 * STATS_PER_METER * len(meters))
-        for meter in meters:
-            totals = self.reserve(12 + (1024 if meter.depth else 0))
-            self._table(stages.sampler(fmt, meter.channel))
-            self._table((stages.log2(meter.step), meter.tail, meter.depth, totals))
-            self._scratch = max(self._scratch, width // meter.step + 2)
-        for index, stage in enumerate(tree):
-            parent = self._node_at(stage.parent) if stage.parent >= 0 else 0
-            head = [stage.key[0], parent, self._node_at(stage.next), stage.key[1], 0]
-            self._put(self._node_at(index), head + self._node(stage, tables[index]))
+        for index, meter in enumerate(meters):
+            self._add_meter(meters_at + 4 * Meter.WORDS * index, meter, fmt)
+        for stage in self.stages:
+            self._add_node(stage)
 
-        logarithmic = model.flags & 1 if model else 0
-        work_end = self.size
-        self.reserve(max(self._scratch, 4 * outputs + 100 * len(planes) * logarithmic))
-        header = [fmt, width, formats.row_bytes(fmt, width), 0, 0, 0, 0, 0, 0, 0, self.counts, raw]
-        header += [self.nodes_end, meters_at, len(meters), shrinks, len(planes), stats]
-        header += [work_end, work_end]
-        if model:
-            header += [model.guards_at, model.guard_count, model.outputs_at, outputs]
-            header += [model.classes_at, model.class_count, logarithmic]
-        self._put(0, header)
+        header = self.words
+        header[Header.FORMAT] = fmt
+        header[Header.WIDTH] = width
+        header[Header.STRIDE] = formats.row_bytes(fmt, width)
+        header[Header.COUNTS] = self.counts
+        header[Header.STATS] = stats
+        header[Header.NODES_END] = node_at(len(self.stages))
+        header[Header.METERS] = meters_at
+        header[Header.METER_COUNT] = len(meters)
+        header[Header.SHRINKS] = shrinks
+        header[Header.PLANE_COUNT] = len(planes)
+        header[Header.BUFFERS] = 4 * len(self.words)
+        header[Header.SCRATCH] = self.reserve(self._scratch_bytes)
 
     def state(self) -> "array[int]":
         state = array("i", bytearray(self.size))
         state[: len(self.words)] = self.words
         return state
 
-    def reserve(self, size: int) -> int:
-        self.size += _words(size)
-        return self.size - _words(size)
+    def put(self, record: int, field: int, value: int) -> None:
+        """Set a field of the record at a byte offset."""
+        self.words[(record >> 2) + field] = value
 
-    @staticmethod
-    def _node_at(index: int) -> int:
-        return 4 * (layout.HEADER_WORDS + layout.NODE_WORDS * index)
-
-    def _put(self, offset: int, values: "Sequence[int]") -> None:
-        self.words[offset >> 2 : (offset >> 2) + len(values)] = array("i", values)
-
-    def _table(self, values: "Sequence[int]") -> int:
+    def table(self, values: "Sequence[int]") -> int:
+        """Add words that last from frame to frame, and return their offset."""
+        assert self.size == 4 * len(self.words), "tables come before buffers"
         self.words.extend(array("i", values))
-        return 4 * (len(self.words) - len(values))
+        return self.reserve(4 * len(values))
 
-    def _table_for(self, stage: stages.Stage) -> int:
-        if stage.key[0] == stages.SAMPLE:
-            return self._table(stage.key[2])
-        if stage.key[0] == stages.THRESHOLD and follows_frame(stage.key[3]):
-            return self._table(_rule(stage.key[3]))
-        return 0
+    def reserve(self, size: int) -> int:
+        """Add a buffer that starts each frame at zero, and return its offset."""
+        at = self.size
+        self.size += _whole_words(size)
+        return at
+
+    def need_scratch(self, size: int) -> None:
+        self._scratch_bytes = max(self._scratch_bytes, size)
+
+    def _add_table(self, stage: "Stage") -> None:
+        node = node_at(stage.index)
+        if stage.kind == Kind.SAMPLE:
+            (sampler,) = stage.settings()
+            self.put(node, Sample.SAMPLER, self.table(sampler))
+        elif stage.kind == Kind.THRESHOLD:
+            _, level = stage.settings()
+            if follows_frame(level):
+                self.put(node, Threshold.RULE, self.table(_rule(level)))
+        elif stage.kind == Kind.TILES:
+            _, _, grid = stage.settings()
+            self.put(node, Tiles.TILING, self.table(_tiling(grid, stage.delay)))
+
+    def _add_meter(self, at: int, meter: "spec.Meter", fmt: int) -> None:
+        self.parts |= Part.METERS
+        for index, word in enumerate(stages.sampler(fmt, meter.channel)):
+            self.put(at, Meter.SAMPLER + index, word)
+        self.put(at, Meter.SHIFT, stages.log2(meter.step))
+        self.put(at, Meter.TAIL, meter.tail)
+        self.put(at, Meter.DEPTH, meter.depth)
+        bins = 256 if meter.depth else 0
+        self.put(at, Meter.TOTALS, self.reserve(4 * (layout.TOTAL_BINS + bins)))
+        self.need_scratch(self.width // meter.step + 2)
+
+    def _add_node(self, stage: "Stage") -> None:
+        node, kind = node_at(stage.index), stage.kind
+        width = self.width >> stage.shift
+        self.put(node, Node.KIND, kind)
+        self.put(node, Node.PARENT, node_at(stage.parent.index) if stage.parent else 0)
+        self.put(node, Node.NEXT, node_at(stage.next))
+        self.put(node, Node.SHIFT, stage.shift)
+        if kind & Kind.GIVES_BYTES:
+            self._add_ring(node, self.reserve(width), 0, 0)
+        elif kind & Kind.GIVES_BITS:
+            # Whole 64-bit words for hosts, and one zero word before and after each row.
+            pitch = ((width + 63) >> 6 << 3) + 4
+            rows = 2 * stage.reach + 1
+            self._add_ring(node, self.reserve(4 + pitch * rows) + 4, pitch, rows)
+
+        if kind == Kind.HALVE:
+            self.parts |= Part.HALVE
+            self.put(node, Halve.UPPER_ROW, self.reserve(2 * _whole_words(width)))
+        elif kind == Kind.CONTRAST:
+            self._add_contrast(node, _whole_words(width), *stage.settings())
+        elif kind == Kind.THRESHOLD:
+            dark, level = stage.settings()
+            self.put(node, Threshold.LEVEL, min(max(level.constant, 0), 256))
+            self.put(node, Threshold.DARK, dark)
+            self.put(node, Threshold.LAG, stage.lag)
+        elif kind & Kind.MORPHOLOGY:
+            self.parts |= Part.MORPHOLOGY
+            self.put(node, Morphology.SQUARE, *stage.settings())
+        elif kind == Kind.COUNT:
+            displacement, plane = stage.settings()
+            self.put(node, Count.DISPLACEMENT, displacement)
+            self.put(node, Count.COUNTS, self._plane_counts[plane])
+            if displacement == 1:
+                self.put(node, Count.TALLY, self._tally())
+        elif kind == Kind.TILES:
+            self.parts |= Part.TILES
+            displacement, plane, _ = stage.settings()
+            self.put(node, Tiles.DISPLACEMENT, displacement)
+            self.put(node, Tiles.COUNTS, self._plane_counts[plane])
+
+    def _add_ring(self, node: int, at: int, pitch: int, rows: int) -> None:
+        self.put(node, Node.RING, at)
+        self.put(node, Node.NEWEST, at)
+        self.put(node, Node.PITCH, pitch)
+        self.put(node, Node.RING_BYTES, pitch * rows)
+
+    def _add_contrast(self, node: int, pitch: int, radius: int, relative: int) -> None:
+        self.parts |= Part.CONTRAST
+        side = 2 * radius + 1
+        window = self.reserve(pitch * (side + 2))  # its rows, then 16-bit sums of its columns
+        self.put(node, Node.RING, window)
+        self.put(node, Node.PITCH, pitch)
+        self.put(node, Node.RING_BYTES, pitch * side)
+        self.put(node, Contrast.OLDEST, window)
+        self.put(node, Contrast.RADIUS, radius)
+        self.put(node, Contrast.RECIPROCAL, (1 << 22) // side**2)
+        self.put(node, Contrast.RELATIVE, relative)
+        self.need_scratch(4 * (pitch + side))
 
     def _tally(self) -> int:
-        """A tally uses bytes 128-255 and 384-511 from its offset, so two interleave."""
-        offset, self._spare_tally = self._spare_tally, 0
-        if not offset:
+        """Every code has the centre's bit set, so a second tally fits in the gaps of the first."""
+        offset = self._spare_tally
+        if offset:
+            self._spare_tally = 0
+        else:
             offset = self.reserve(_TALLY_PAIR_BYTES)
-            self._spare_tally = offset - 128
+            self._spare_tally = offset - layout.CODE_CENTRE
         return offset
 
-    def _node(self, stage: stages.Stage, table: int) -> "list[int]":
-        """A node's words from `ring` on."""
-        kind, shift = stage.key[:2]
-        width = self.width >> shift
-        if kind == stages.COUNT:
-            displacement, plane = stage.key[2:]
-            tally = self._tally() if displacement == 1 else 0
-            return [0, 0, 0, 0, 0, displacement, self.counts + 100 * plane, tally]
-        if kind >= stages.THRESHOLD:
-            # Whole 64-bit words for hosts, and one zero word between rows.
-            pitch = ((width + 63) >> 6 << 3) + 4
-            size = pitch * (2 * stage.reach + 1)
-            ring = self.reserve(size + 4) + 4
-            node = [ring, pitch, size, ring, 0, stage.key[2]]
-            if kind == stages.THRESHOLD:
-                level = min(max(stage.key[3].constant, 0), 256)
-                node[5:] = [level, stage.key[2], table, stage.lag]
-            return node
-        pitch = _words(width)
-        out = self.reserve(pitch)
-        if kind != stages.CONTRAST:
-            return [out, 0, 0, out, 0, table or self.reserve(2 * pitch)]
-        radius, relative = stage.key[2:]
-        side = 2 * radius + 1
-        ring = self.reserve(pitch * (side + 2))
-        self._scratch = max(self._scratch, 4 * (pitch + side))
-        return [ring, pitch, pitch * side, out, 0, radius, (1 << 22) // side**2, relative, ring]
+
+def _rule(level: "spec.Level") -> "list[int]":
+    rule = [0] * Rule.WORDS
+    rule[Rule.CONSTANT] = level.constant
+    rule[Rule.FLOOR_STAT] = -1 if level.floor_stat == NO_STAT else level.floor_stat
+    rule[Rule.FLOOR] = level.floor
+    for index, (stat, gain) in enumerate(level.terms):
+        rule[Rule.STATS + index] = stat
+        rule[Rule.GAINS + index] = gain
+    return rule
+
+
+def _tiling(grid: "spec.Grid", delay: int) -> "list[int]":
+    tiling = [0] * Tiling.WORDS
+    tiling[Tiling.LEFT] = grid.left
+    tiling[Tiling.ROWS_BEFORE] = grid.top + delay
+    tiling[Tiling.TILE_WIDTH] = grid.tile_width
+    tiling[Tiling.TILE_HEIGHT] = grid.tile_height
+    tiling[Tiling.COLUMNS] = grid.columns
+    tiling[Tiling.ROWS] = grid.rows
+    return tiling

@@ -3,13 +3,21 @@
 from array import array
 
 from hlac_device import layout
+from hlac_device.heads import head_of
 from hlac_device.heap import unload_planner
-from hlac_device.result import Outline, Result
+from hlac_device.layout import Header
 from hlac_spec.errors import HlacError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hlac_device.layout import Buffer, Kernel
+    from hlac_device.result import Result
+
+
+def _require_parts(missing: int) -> None:
+    if missing:
+        names = [name for bit, name in enumerate(layout.PART_NAMES.split()) if missing >> bit & 1]
+        raise HlacError("this runtime lacks the model's %s; flash it again" % ", ".join(names))
 
 
 class Scanner:
@@ -28,13 +36,14 @@ class Scanner:
         stride: int = 0,
         kernel: "Kernel | None" = None,
     ) -> None:
-        words, size = self._plan(data, width, height, fmt, stride)
+        words, size, parts = self._plan(data, width, height, fmt, stride)
         unload_planner()
         if kernel is None:
             from hlac_device.kernel import run
 
             kernel = run
         self.kernel = kernel
+        _require_parts(parts & ~kernel(words, layout.LIST_PARTS, words, 0))
         # From a range, an array is made without a second copy. BEGIN clears it.
         self.state = array("i", range(size >> 2))
         self.state[: len(words)] = words
@@ -43,10 +52,10 @@ class Scanner:
 
     def _plan(
         self, data: bytes, width: int, height: int, fmt: "int | None", stride: int
-    ) -> "tuple[array[int], int]":
-        """Check the model and the frame. Returns the state's first words, and its size."""
-        from hlac_device.plan import Plan
-        from hlac_spec.formats import row_bytes
+    ) -> "tuple[array[int], int, int]":
+        """Check the model and the frame. Returns the state's first words, its size, and the
+        parts of the kernel that it needs."""
+        from hlac_spec.formats import checked_stride, row_bytes
         from hlac_spec.model import ModelFile
         from hlac_spec.planes import follows_frame
 
@@ -54,25 +63,23 @@ class Scanner:
         fmt = model.format if fmt is None else fmt
         model.check_frame(width, height, fmt)
         self._row_bytes = row_bytes(fmt, width)
-        self._stride = stride or self._row_bytes
-        if self._stride < self._row_bytes:
-            raise HlacError("a stride of %d bytes is shorter than a row" % stride)
+        self._stride = checked_stride(fmt, width, stride)
         self._width, self._format = width, fmt
         self.max_rows = model.max_rows(width)
         left, self._top, width, rows = model.roi or (0, 0, width, 0)
         self._bottom = self._top + rows if rows else 0
-        self.model = Outline(model)
+        self.head = head_of(model)
         self.two_pass = bool(model.meters)
         self._follows = any(follows_frame(plane.level) for plane in model.planes)
-        plan = Plan(model.planes, model.meters, fmt, width, model)
-        plan.words[layout.STRIDE] = self._stride
-        plan.words[layout.LEFT] = left
-        return plan.words, plan.size
+        plan = self.head.plan(model, fmt, width)
+        plan.words[Header.STRIDE] = self._stride
+        plan.words[Header.LEFT] = left
+        return plan.words, plan.size, plan.parts
 
     def _refuse(self, height: int) -> None:
         from hlac_spec.model import ModelFile
 
-        ModelFile(self.model.data).check_frame(self._width, height, self._format)
+        ModelFile(self.head.data).check_frame(self._width, height, self._format)
 
     def begin(self) -> None:
         """Start a frame, dropping any unfinished one."""
@@ -117,7 +124,7 @@ class Scanner:
         result = self._decide()
         return None if blind else result
 
-    def read(self, buffer: "Buffer", height: int, offset: int = 0) -> Result:
+    def read(self, buffer: "Buffer", height: int, offset: int = 0) -> "Result":
         """The result for a whole frame in memory."""
         if height < 1:
             raise HlacError("the frame has no rows")
@@ -140,7 +147,7 @@ class Scanner:
             offset += skipped * stride
             rows = min(rows, self._bottom - y) - skipped
         if rows > 0:
-            self.state[layout.OFFSET] = offset
+            self.state[Header.OFFSET] = offset
             self.kernel(self.state, operation, buffer, rows)
         return rows
 
@@ -148,8 +155,8 @@ class Scanner:
         """For an endless stream, in which the region limits only the columns."""
         self._top = self._bottom = 0
 
-    def _decide(self) -> Result:
+    def _decide(self) -> "Result":
         self._levels_known = True
         self._measured = self._scanned = -1
-        self.kernel(self.state, layout.DECIDE, self.model.data, 0)
-        return Result(self.model, self.state)
+        self.kernel(self.state, layout.DECIDE, self.head.data, 0)
+        return self.head.result(self.state)

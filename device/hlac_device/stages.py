@@ -1,5 +1,6 @@
 """The tree of stages that computes a set of planes. Planes that start alike share stages."""
 
+from hlac_device.layout import Kind, Sampler
 from hlac_spec import formats
 
 TYPE_CHECKING = False
@@ -7,15 +8,11 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    from hlac_spec.planes import Channel, Plane
+    from hlac_spec.planes import Channel, Grid, Plane
 
-SAMPLE = 0
-HALVE = 1
-CONTRAST = 2
-THRESHOLD = 3
-DILATE = 4
-ERODE = 5
-COUNT = 6
+    #: `(kind, log2 of its shrink, settings...)`. Stages with equal keys and parents are one.
+    Key = tuple[Any, ...]
+    Path = list[Key]
 
 
 def log2(power: int) -> int:
@@ -23,54 +20,76 @@ def log2(power: int) -> int:
 
 
 def sampler(fmt: int, channel: "Channel") -> "tuple[int, ...]":
-    """Weights, bias, and the index of the byte that already is the value, or -1."""
-    weights = formats.component_weights(fmt, channel)
-    plain = sorted(weights[:3]) == [0, 0, 256] and weights[3] == 128
-    if not plain or fmt in (formats.RGB565_LE, formats.RGB565_BE):
-        return weights + (-1,)
-    return weights + (weights.index(256),)
+    """The words of a `Sampler`."""
+    first, second, third, bias = formats.component_weights(fmt, channel)
+    weights = [first, second, third]
+    words = [0] * Sampler.WORDS
+    words[Sampler.WEIGHTS : Sampler.WEIGHTS + 3] = weights
+    words[Sampler.BIAS] = bias
+    words[Sampler.PICK] = -1
+    has_whole_bytes = fmt not in (formats.RGB565_LE, formats.RGB565_BE)
+    if has_whole_bytes and sorted(weights) == [0, 0, 256] and bias == 128:
+        words[Sampler.PICK] = weights.index(256)
+    return tuple(words)
 
 
-def path(plane: "Plane", fmt: int, index: int) -> "list[tuple[Any, ...]]":
-    """A plane's stages in order, each as `(kind, log2 of its shrink, parameters...)`."""
+def path(plane: "Plane", fmt: int, index: int, grid: "Grid | None" = None) -> "Path":
+    """The stages of plane number `index`, in order. With a grid, it is counted in tiles."""
     source, first, shift = sampler(fmt, plane.channel), log2(plane.step), log2(plane.shrink)
-    keys: list[tuple[Any, ...]] = []
-    if shift or plane.radius or source[4] or formats.has_colour(fmt):
-        keys.append((SAMPLE, first, source))
-    keys += [(HALVE, level + 1) for level in range(first, shift)]
+    keys: Path = []
+    if shift or plane.radius or source[Sampler.PICK] != 0 or formats.has_colour(fmt):
+        keys.append((Kind.SAMPLE, first, source))
+    keys += [(Kind.HALVE, level + 1) for level in range(first, shift)]
     if plane.radius:
-        keys.append((CONTRAST, shift, plane.radius, int(plane.relative)))
-    keys.append((THRESHOLD, shift, int(plane.dark), plane.level))
-    keys += [(DILATE, shift, step & 1) for step in range(plane.dilate)]
-    keys += [(ERODE, shift, step & 1) for step in range(plane.erode)]
-    return keys + [(COUNT, shift, plane.displacement, index)]
+        keys.append((Kind.CONTRAST, shift, plane.radius, int(plane.relative)))
+    keys.append((Kind.THRESHOLD, shift, int(plane.dark), plane.level))
+    keys += [(Kind.DILATE, shift, step & 1) for step in range(plane.dilate)]
+    keys += [(Kind.ERODE, shift, step & 1) for step in range(plane.erode)]
+    if grid:
+        return keys + [(Kind.TILES, shift, plane.displacement, index, grid)]
+    return keys + [(Kind.COUNT, shift, plane.displacement, index)]
 
 
 class Stage:
-    def __init__(self, key: "tuple[Any, ...]", parent: int) -> None:
+    def __init__(self, key: "Key", parent: "Stage | None", index: int) -> None:
         self.key = key
-        self.parent = parent  # index in the list of stages, or -1 for the camera
-        self.next = 0  # index of the first stage outside this one's subtree
+        self.kind: int = key[0]
+        self.shift: int = key[1]
+        self.parent = parent  # None for the camera
+        self.index = index
+        self.next = 0  # the index of the first stage outside this one's subtree
         self.reach = 1  # the greatest displacement at which a child reads its rows
-        self.lag = 0  # rows by which its last descendant trails it
+        self.delay = 0  # the rows by which it trails its THRESHOLD, if it takes bits
+        self.lag = 0  # the greatest delay in its subtree
+        if parent and self.kind & Kind.TAKES_BITS:
+            spacing = 1 if self.kind & Kind.MORPHOLOGY else self.settings()[0]
+            parent.reach = max(parent.reach, spacing)
+            self.delay = parent.delay + spacing
+
+    def settings(self) -> "tuple[Any, ...]":
+        """What `path` gave for this kind of stage."""
+        return self.key[2:]
+
+
+def merged(paths: "Sequence[Path]") -> "list[Stage]":
+    """The stages in depth-first order. Sorting brings paths with a common start together."""
+    stages: list[Stage] = []
+    branch: list[Stage] = []
+    for keys in sorted(paths):
+        shared = 0
+        while shared < len(branch) and branch[shared].key == keys[shared]:
+            shared += 1
+        del branch[shared:]
+        for key in keys[shared:]:
+            stage = Stage(key, branch[-1] if branch else None, len(stages))
+            stages.append(stage)
+            branch.append(stage)
+        for stage in branch:
+            stage.next = len(stages)
+            stage.lag = max(stage.lag, branch[-1].delay)
+    return stages
 
 
 def tree(planes: "Sequence[Plane]", fmt: int) -> "list[Stage]":
-    """The stages in depth-first order. Sorting brings paths with a common start together."""
-    stages: list[Stage] = []
-    open_stages: list[int] = []
-    for keys in sorted(path(plane, fmt, index) for index, plane in enumerate(planes)):
-        shared = 0
-        while shared < len(open_stages) and stages[open_stages[shared]].key == keys[shared]:
-            shared += 1
-        del open_stages[shared:]
-        for key in keys[shared:]:
-            stages.append(Stage(key, open_stages[-1] if open_stages else -1))
-            open_stages.append(len(stages) - 1)
-        lag = keys[-1][2]
-        counted = stages[open_stages[-2]]
-        counted.reach = max(counted.reach, lag)
-        for depth, index in enumerate(open_stages):
-            stages[index].next = len(stages)
-            stages[index].lag = max(stages[index].lag, lag + len(keys) - 2 - depth)
-    return stages
+    """The stages that count each plane over the whole frame."""
+    return merged([path(plane, fmt, index) for index, plane in enumerate(planes)])

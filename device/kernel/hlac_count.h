@@ -2,17 +2,7 @@
 #ifndef HLAC_COUNT_H
 #define HLAC_COUNT_H
 
-#include "hlac_cpu.h"
-#include "hlac_state.h"
-
-/* Each mask is the centre and two neighbours, with `c` standing in for a missing one. */
-/* clang-format off */
-#define HLAC_EACH_MASK(DO)                                                                    \
-    DO(0, c, c) DO(1, e, c) DO(2, ne, c) DO(3, n, c) DO(4, nw, c) DO(5, e, w) DO(6, ne, sw)   \
-    DO(7, n, s) DO(8, nw, se) DO(9, ne, w) DO(10, n, sw) DO(11, nw, s) DO(12, w, se)          \
-    DO(13, e, sw) DO(14, ne, s) DO(15, n, se) DO(16, nw, e) DO(17, n, w) DO(18, nw, sw)       \
-    DO(19, w, s) DO(20, sw, se) DO(21, e, s) DO(22, ne, se) DO(23, n, e) DO(24, nw, ne)
-/* clang-format on */
+#include "hlac_rings.h"
 
 #ifdef HLAC_WIDE
 #define HLAC_SPARSE 0
@@ -21,11 +11,6 @@
 #define HLAC_SPARSE 1
 #define HLAC_DENSE HLAC_APART
 #endif
-
-/* The three rows at one word. */
-typedef struct {
-    const hlac_word *up, *middle, *down;
-} hlac_rows;
 
 /* Counts the masks centred on the bits `c` of word `i`. */
 HLAC_DENSE void hlac_count_word(hlac_u32 *restrict counts, const hlac_rows *rows, int32_t i,
@@ -42,10 +27,10 @@ HLAC_DENSE void hlac_count_word(hlac_u32 *restrict counts, const hlac_rows *rows
     HLAC_EACH_MASK(HLAC_MATCH)
 #else
     /* 25 copies of the long popcount would not fit. */
-    hlac_word matches[HLAC_MASKS];
+    hlac_word matches[HLAC_MASK_COUNT];
 #define HLAC_MATCH(mask, one, other) matches[mask] = one & other;
     HLAC_EACH_MASK(HLAC_MATCH)
-    for (const hlac_word *match = matches; match != matches + HLAC_MASKS; match++, counts++) {
+    for (const hlac_word *match = matches; match != matches + HLAC_MASK_COUNT; match++, counts++) {
         if (*match) *counts = hlac_add_bits(*counts, *match);
     }
 #endif

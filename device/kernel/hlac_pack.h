@@ -112,11 +112,11 @@ HLAC_APART void hlac_fill_row(hlac_word *row, int32_t width, int set) {
 /* Binarises any row: of bytes at `in`, or, if `skip` is not -1, of bits from bit `skip` of `in`. */
 HLAC_APART void hlac_pack_any(const hlac_node *node, hlac_word *row, const uint8_t *in,
                               int32_t skip) {
-    int32_t width = node->width, level = node->a, lead;
+    int32_t width = node->width, level = node->as.threshold.level, lead;
     uint8_t *out = (uint8_t *)row;
     hlac_word first, *end = row + hlac_words(width);
     if (!(level & 255)) {
-        hlac_fill_row(row, width, (level == 0) != node->b);
+        hlac_fill_row(row, width, (level == 0) != node->as.threshold.dark);
         return;
     }
     /* The `lead` pixels before the first aligned address are packed apart, into `first`. */
@@ -141,7 +141,7 @@ HLAC_APART void hlac_pack_any(const hlac_node *node, hlac_word *row, const uint8
             first = bits >> (HLAC_WORD_BITS - lead);
         } while (++at != end);
     }
-    if (node->b) {
+    if (node->as.threshold.dark) {
         for (hlac_word *at = row; at != end; at++) *at = ~*at;
     }
     hlac_trim(row, width);

@@ -6,7 +6,7 @@
 #include "hlac_state.h"
 
 HLAC_INLINE uint8_t hlac_mix(const hlac_sampler *sampler, int32_t p0, int32_t p1, int32_t p2) {
-    const int32_t *weight = sampler->weight;
+    const int32_t *weight = sampler->weights;
     return hlac_byte((sampler->bias + weight[0] * p0 + weight[1] * p1 + weight[2] * p2) >> 8);
 }
 

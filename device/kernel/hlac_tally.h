@@ -8,27 +8,16 @@
 
 /* A neighbourhood's code has three bits for each of the upper, lower and middle rows. The centre,
  * bit 7, is always set, so two planes interleave their one-byte tallies in 512 bytes. */
-enum {
-    HLAC_nw = 1,
-    HLAC_n = 2,
-    HLAC_ne = 4,
-    HLAC_sw = 8,
-    HLAC_s = 16,
-    HLAC_se = 32,
-    HLAC_w = 64,
-    HLAC_c = 128,
-    HLAC_e = 256
-};
-#define HLAC_CODE(mask, one, other) HLAC_c | HLAC_##one | HLAC_##other,
-static const uint16_t hlac_mask_codes[HLAC_MASKS] = {HLAC_EACH_MASK(HLAC_CODE)};
+#define HLAC_CODE(mask, one, other) HLAC_BIT_c | HLAC_BIT_##one | HLAC_BIT_##other,
+static const uint16_t hlac_mask_codes[HLAC_MASK_COUNT] = {HLAC_EACH_MASK(HLAC_CODE)};
 
 /* Above this many boundary pixels in a word, the dense way is cheaper. */
 #define HLAC_BUSY_WORD 19
 
 /* A tally's cells count down from 255; one that passes zero has seen 256 pixels. */
 HLAC_APART void hlac_carry_tally(const uint8_t *tally, const hlac_node *node, uint32_t code) {
-    hlac_u32 *counts = HLAC_AT(hlac_u32, tally, node->b - node->c);
-    for (int32_t mask = 0; mask < HLAC_MASKS; mask++) {
+    hlac_u32 *counts = HLAC_AT(hlac_u32, tally, node->as.count.counts - node->as.count.tally);
+    for (int32_t mask = 0; mask < HLAC_MASK_COUNT; mask++) {
         if (!(hlac_mask_codes[mask] & ~code)) counts[mask] += 256;
     }
 }
@@ -95,10 +84,13 @@ HLAC_INLINE void hlac_count_sparse(hlac_node *node, uint8_t *tally, const hlac_u
             hlac_rows rows = {HLAC_AT(const hlac_word, row, to_up),
                               HLAC_AT(const hlac_word, row, 0),
                               HLAC_AT(const hlac_word, row, to_down)};
-            hlac_count_word(HLAC_AT(hlac_u32, tally, node->b - node->c), &rows, 0, middle, 1);
+            hlac_count_word(HLAC_AT(hlac_u32, tally, node->as.count.counts - node->as.count.tally),
+                            &rows, 0, middle, 1);
             continue;
         }
-        if (interior) node->d = (int32_t)hlac_add_bits((uint32_t)node->d, interior);
+        if (interior)
+            node->as.count.interior =
+                (int32_t)hlac_add_bits((uint32_t)node->as.count.interior, interior);
         /* The first and last pixels have neighbours in other words. */
         if (middle & 1) {
             HLAC_HOLD(row);
@@ -124,18 +116,18 @@ HLAC_INLINE void hlac_count_sparse(hlac_node *node, uint8_t *tally, const hlac_u
 }
 
 HLAC_INLINE void hlac_reset_tally(hlac_state *state, hlac_node *node) {
-    hlac_fill(HLAC_AT(hlac_u32, state, node->c + HLAC_c), 32, ~0u);
-    hlac_fill(HLAC_AT(hlac_u32, state, node->c + HLAC_c + HLAC_e), 32, ~0u);
-    node->d = 0;
+    hlac_fill(HLAC_AT(hlac_u32, state, node->as.count.tally + HLAC_BIT_c), 32, ~0u);
+    hlac_fill(HLAC_AT(hlac_u32, state, node->as.count.tally + HLAC_BIT_c + HLAC_BIT_e), 32, ~0u);
+    node->as.count.interior = 0;
 }
 
 /* Moves a tally into the counts. A mask matches every neighbourhood that contains it, so each cell
  * gathers its supersets, one bit of the code at a time, in 16-bit halves of the scratch words. */
 HLAC_APART void hlac_fold_tally(hlac_state *state, hlac_node *node) {
     hlac_u32 *sums = HLAC_AT(hlac_u32, state, state->scratch);
-    hlac_u32 *counts = HLAC_AT(hlac_u32, state, node->b);
+    hlac_u32 *counts = HLAC_AT(hlac_u32, state, node->as.count.counts);
     for (int32_t i = 0; i < 64; i++) {
-        uint32_t cells = ~HLAC_AT(hlac_u32, state, node->c + HLAC_c)[i + (i & 32)];
+        uint32_t cells = ~HLAC_AT(hlac_u32, state, node->as.count.tally + HLAC_BIT_c)[i + (i & 32)];
         uint32_t odd = cells >> 8 & HLAC_EVEN_BYTES, even = (cells & HLAC_EVEN_BYTES) + odd;
         sums[2 * i] = even + (even >> 16);
         sums[2 * i + 1] = odd + (odd >> 16);
@@ -149,10 +141,10 @@ HLAC_APART void hlac_fold_tally(hlac_state *state, hlac_node *node) {
             } while ((at += 2) != end);
         }
     }
-    for (int32_t mask = 0; mask < HLAC_MASKS; mask++) {
-        uint32_t code = hlac_mask_codes[mask], cell = (code & 127) | (code & HLAC_e) >> 1;
+    for (int32_t mask = 0; mask < HLAC_MASK_COUNT; mask++) {
+        uint32_t code = hlac_mask_codes[mask], cell = (code & 127) | (code & HLAC_BIT_e) >> 1;
         uint32_t pair = sums[(cell >> 1 & ~1u) | (cell & 1)];
-        counts[mask] += (uint32_t)node->d + (cell & 2 ? pair >> 16 : pair & 0xFFFF);
+        counts[mask] += (uint32_t)node->as.count.interior + (cell & 2 ? pair >> 16 : pair & 0xFFFF);
     }
     hlac_reset_tally(state, node);
 }

@@ -7,29 +7,38 @@ from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from math import isclose
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from hlac import native
 from hlac.engine.runtime import Runtime
 from hlac.frames import Frame, as_image, is_colour, to_frame
 from hlac.task import Task
 from hlac.wording import plane_in_words
-from hlac_device.plan import Plan
-from hlac_device.result import named_outputs
+from hlac_device.heads import head_of
 from hlac_spec import formats, limits, plate
 from hlac_spec.design import decode
 from hlac_spec.errors import HlacError
-from hlac_spec.model import CONVEYOR, TASK_NAMES, ModelFile
+from hlac_spec.model import CONVEYOR, HEADS, TASK_NAMES, ModelFile
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
     from hlac.data.decoding import FilePath
     from hlac.training.verdict import Verdict
+    from hlac_device.plan import Plan
     from hlac_device.result import Result
 
 #: A reader's result as JSON values.
 Report = dict[str, Any]
+
+
+class Needs(NamedTuple):
+    """What a runtime must hold to read a model. A board is sent nothing more."""
+
+    program: str
+    parts: int = 0  # of the kernel, as `hlac_device.layout.Part` bits
+    heads: tuple[str, ...] = ()
+    is_conveyor: bool = False
 
 
 class AnyModel(ABC):
@@ -43,6 +52,10 @@ class AnyModel(ABC):
     is_conveyor: bool
     #: What is recorded of the camera that took the training pictures.
     camera: dict[str, Any]
+
+    @cached_property
+    def needs(self) -> Needs:
+        return Needs(self.program)
 
     @abstractmethod
     def describe(self) -> dict[str, Any]:
@@ -93,6 +106,10 @@ class Model(AnyModel):
         camera = self.design.notes.get("camera")
         self.camera = camera if isinstance(camera, dict) else {}
 
+    @cached_property
+    def needs(self) -> Needs:
+        return Needs(self.program, self.plan().parts, (HEADS[self.design.task],), self.is_conveyor)
+
     def predict(self, image: ArrayLike | Frame) -> Result:
         """The result that a board would give for a grey or RGB array, or for a camera's frame.
 
@@ -119,7 +136,7 @@ class Model(AnyModel):
         width = design.max_width if width is None else width
         self.check_frame(width, 0, fmt)
         columns = design.roi[2] if design.roi else width
-        return Plan(self.file.planes, self.file.meters, fmt, columns, self.file)
+        return head_of(self.file).plan(self.file, fmt, columns)
 
     def describe(self) -> dict[str, Any]:
         design = self.design
@@ -164,8 +181,9 @@ class Model(AnyModel):
         """Undo what a board's Python does to a right answer: shuffled keys, and 32-bit floats."""
         if "outputs" not in report:
             return report
+        head: Any = head_of(self.file)
         outputs = {}
-        for name, exact in named_outputs(self.file, report["raw"]).items():
+        for name, exact in head.outputs(report["raw"]).items():
             found = report["outputs"][name]
             is_rounded = self.task == Task.MEASURE and isclose(found, exact, rel_tol=1e-5)
             outputs[name] = exact if is_rounded else found

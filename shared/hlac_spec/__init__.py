@@ -1,4 +1,5 @@
 """The definition of what `hlac` computes.
 
-`envelope`, `errors`, `formats`, `limits`, `planes` and `model` also run on MicroPython.
+`envelope`, `errors`, `formats`, `limits`, `planes`, `model` and each head's `Records` also run on
+MicroPython.
 """

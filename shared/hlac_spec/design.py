@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from hlac_spec import formats
+from hlac_spec import formats, records
 from hlac_spec import model as model_file
 from hlac_spec.envelope import seal
 from hlac_spec.errors import HlacError
@@ -66,26 +66,43 @@ def _name(name: str) -> bytes:
     return bytes([len(text)]) + text
 
 
+def _header(design: Design) -> bytes:
+    return struct.pack(
+        records.HEADER,
+        design.task,
+        design.flags,
+        design.format,
+        len(design.meters),
+        len(design.planes),
+        len(design.guards),
+        len(design.outputs),
+        len(design.classes),
+        design.max_width,
+        design.height,
+        *design.scale,
+        *(design.roi or (0, 0, 0, 0)),
+    )
+
+
+def _plane(plane: Plane) -> bytes:
+    channel, *stages, level = plane
+    terms = _padded(level.terms, LEVEL_TERMS)
+    return struct.pack(
+        records.PLANE, *channel, *stages, level.constant, *terms, level.floor_stat, level.floor
+    )
+
+
 def _records(design: Design) -> list[bytes]:
-    pack = struct.pack
-    counts = map(len, (design.meters, design.planes, design.guards, design.outputs, design.classes))
-    frame = design.max_width, design.height, *design.scale, *(design.roi or (0, 0, 0, 0))
-    parts = [pack(model_file.HEADER, design.task, design.flags, design.format, *counts, *frame)]
-    parts += [pack(model_file.METER, *meter.channel, *meter[1:]) for meter in design.meters]
-    for plane in design.planes:
-        constant, terms, *floor = plane.level
-        level = constant, *_padded(terms, LEVEL_TERMS), *floor
-        parts.append(pack(model_file.PLANE, *plane.channel, *plane[1:-1], *level))
+    parts = [_header(design)]
+    for channel, step, tail, depth in design.meters:
+        parts.append(struct.pack(records.METER, *channel, step, tail, depth))
+    parts += map(_plane, design.planes)
     for terms, low, high in design.guards:
-        parts.append(pack(model_file.GUARD, *_padded(terms, GUARD_TERMS), low, high))
-    for output in design.outputs:
-        parts.append(pack(model_file.OUTPUT, output.shift, output.area_weight, output.centre))
-        for shift, weights in zip(output.plane_shifts, output.weights, strict=True):
-            parts.append(pack(model_file.WEIGHTS, shift, *weights))
-    parts += [pack(f"<i{len(design.outputs)}h", c.reach, *c.point) for c in design.classes]
+        parts.append(struct.pack(records.GUARD, *_padded(terms, GUARD_TERMS), low, high))
+    parts.append(model_file.head_module(design.task).pack(design))
     parts += map(_name, design.names)
     notes = json.dumps(design.notes, separators=(",", ":")).encode() if design.notes else b""
-    return [*parts, pack("<H", len(notes)), notes]
+    return [*parts, struct.pack("<H", len(notes)), notes]
 
 
 def encode(design: Design) -> bytes:
@@ -108,33 +125,19 @@ def _notes(text: str) -> dict[str, Any]:
 def decode(data: bytes) -> Design:
     """The inverse of `encode`."""
     model = model_file.ModelFile(data)
-    at = model.outputs_at
-
-    def take(record: str) -> tuple[int, ...]:
-        nonlocal at
-        at += struct.calcsize(record)
-        return struct.unpack_from(record, data, at - struct.calcsize(record))
-
-    outputs = []
-    for _ in range(model.output_count):
-        head = take(model_file.OUTPUT)
-        rows = [take(model_file.WEIGHTS) for _ in model.planes]
-        outputs.append(Output([row[1:] for row in rows], [row[0] for row in rows], *head))
-    classes = [take(f"<i{model.output_count}h") for _ in range(model.class_count)]
     roi = model.roi
     return Design(
         task=model.task,
         names=model.names,
         planes=model.planes,
-        outputs=outputs,
         max_width=model.max_width,
         height=model.height,
         format=model.format,
         flags=model.flags,
         meters=model.meters,
         guards=[model.guard(index) for index in range(model.guard_count)],
-        classes=[ClassMean(row[1:], row[0]) for row in classes],
         scale=(model.scale[0], model.scale[1]),
         roi=(roi[0], roi[1], roi[2], roi[3]) if roi else None,
         notes=_notes(model.notes),
+        **model_file.head_module(model.task).unpack(model),
     )

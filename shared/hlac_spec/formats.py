@@ -1,5 +1,7 @@
 """Pixel formats, and how a channel's weights apply to each."""
 
+from hlac_spec.errors import HlacError
+
 GREY = 0
 MONO = 1  # one bit a pixel, least significant bit first; a set bit is 255
 RGB565_LE = 2
@@ -16,11 +18,21 @@ def row_bytes(fmt: int, width: int) -> int:
         return (width + 7) >> 3
     if fmt == YUV422:
         return (width + 1) >> 1 << 2
-    return width * (1 if fmt == GREY else 3 if fmt == RGB888 else 2)
+    if fmt == GREY:
+        return width
+    return width * (3 if fmt == RGB888 else 2)
+
+
+def checked_stride(fmt: int, width: int, stride: int) -> int:
+    """The bytes from one row to the next. A `stride` of 0 means that rows have no padding."""
+    least = row_bytes(fmt, width)
+    if stride and stride < least:
+        raise HlacError("a stride of %d bytes is shorter than a row" % stride)
+    return stride or least
 
 
 def has_colour(fmt: int) -> bool:
-    return fmt > MONO
+    return fmt not in (GREY, MONO)
 
 
 def _toward_zero(scaled: int) -> int:

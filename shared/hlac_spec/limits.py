@@ -14,6 +14,7 @@ MAX_DISPLACEMENT = 16
 MAX_CHANNEL_WEIGHT = 1024
 # 2^15 (weight) x 2^10 (this) x 2^26 (count) x 25 x 32 (terms) stays below 2^61.
 MAX_PLANE_SHIFT = 10
+MAX_OUTPUT_SHIFT = 60
 MAX_COORDINATE = 16383  # of a point in discriminant space
 MAX_DISTANCE = (1 << 30) - 1  # squared distances saturate here
 MAX_MODEL_BYTES = 1 << 20

@@ -16,6 +16,12 @@ MASKS = tuple(
     for band in _DRAWING.strip().split("\n\n")
     for rows in zip(*(line.split() for line in band.splitlines()))
 )
+MASK_COUNT = len(MASKS)
+
+# The masks from which edges and corners are counted, by the centre's neighbours.
+MASK_EAST = MASKS.index(((0, 0), (0, 1)))
+MASK_NORTH = MASKS.index(((-1, 0), (0, 0)))
+MASK_NORTH_AND_EAST = MASKS.index(((-1, 0), (0, 0), (0, 1)))
 
 #: The masks that flips and quarter turns carry into each other.
 SYMMETRY_CLASSES = (
@@ -28,6 +34,3 @@ SYMMETRY_CLASSES = (
     (17, 19, 21, 23),
     (18, 20, 22, 24),
 )
-
-#: Objects minus holes, with pixels joined to their 4 neighbours and along the NE-SW diagonal.
-EULER_WEIGHTS = tuple({0: 1, 1: -1, 2: -1, 3: -1, 17: 1, 21: 1}.get(j, 0) for j in range(25))

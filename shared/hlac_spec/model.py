@@ -1,12 +1,16 @@
 """Reading and checking a model file. `docs/spec.md` gives the bytes."""
 
+import sys
 from struct import calcsize, unpack_from
 
-from hlac_spec import formats, limits
-from hlac_spec import planes as records
+from hlac_spec import formats, limits, planes, records
 from hlac_spec.envelope import unseal
 from hlac_spec.errors import HlacError
 from hlac_spec.planes import Channel, Guard, Level, Meter, Plane
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 MAGIC = b"HLAC"
 VERSION = 1
@@ -15,70 +19,74 @@ COUNT = 0
 MEASURE = 1
 CLASSIFY = 2
 TASK_NAMES = ("count", "measure", "classify")
+#: Each task's head: the name of a module in `hlac_spec.heads`, and of one in `hlac_device.heads`.
+HEADS = ("sum", "measure", "classify")
 
 LOGARITHMIC = 1  # flag: weights apply to logarithms of the counts
 CONVEYOR = 2  # flag: the model can total an endless stream of rows
 
-HEADER = "<6B10H"
-METER = "<4h3B"
-PLANE = "<4h8BhBhBhBhBh"
-GUARD = "<BbBbBbBb2h"
-OUTPUT = "<hii"  # shift, area weight, centre; a WEIGHTS record for each plane follows
-WEIGHTS = "<B25h"
 
-
-def _require(holds: object, what: str) -> None:
+def require(holds: object, what: str) -> None:
     if not holds:
         raise HlacError("the model is invalid: bad " + what)
 
 
+def head_module(task: int, package: str = "hlac_spec.heads") -> "Any":
+    """Heads are imported by name, since a board holds only that of its own model."""
+    require(0 <= task < len(HEADS), "task or format")
+    name = package + "." + HEADS[task]
+    try:
+        __import__(name)
+    except ImportError:
+        raise HlacError("this runtime lacks the model's %s head; flash it again" % HEADS[task])
+    return sys.modules[name]
+
+
 def _channel(fields: "tuple[int, ...]") -> Channel:
-    _require(max(abs(v) for v in fields[:4]) <= limits.MAX_CHANNEL_WEIGHT, "channel")
+    require(max(abs(v) for v in fields[:4]) <= limits.MAX_CHANNEL_WEIGHT, "channel")
     return Channel(*fields[:4])
 
 
 def _terms(fields: "tuple[int, ...]", sources: int) -> "tuple[tuple[int, int], ...]":
     terms = tuple((fields[i], fields[i + 1]) for i in range(0, len(fields), 2) if fields[i + 1])
-    _require(all(index < sources for index, _ in terms), "term")
+    require(all(index < sources for index, _ in terms), "term")
     return terms
 
 
 class ModelFile:
-    """A checked model. Weights, class means and guards stay in `data`, where kernels read them."""
+    """A checked model. Guards and the head's records stay in `data`, where kernels read them."""
 
     def __init__(self, data: bytes) -> None:
         self.data = data
         self._at = unseal(data, MAGIC, VERSION)
-        header = self._take(HEADER)
-        self.task, self.flags, self.format, meters, planes, self.guard_count = header[:6]
+        header = self.take(records.HEADER)
+        self.task, self.flags, self.format, meter_count, plane_count, self.guard_count = header[:6]
         self.output_count, self.class_count, self.max_width, self.height = header[6:10]
         self.scale = header[10:12]
-        self.roi = header[12:] if header[14] else None
-        self._check_header(meters, planes)
-        self.meters = tuple(self._meter() for _ in range(meters))
-        self.planes = tuple(self._plane() for _ in range(planes))
-        self.guards_at = self._at
+        _, _, region_width, _ = header[12:]
+        self.roi = header[12:] if region_width else None
+        self._check_header(meter_count, plane_count)
+        self.meters = tuple(self._meter() for _ in range(meter_count))
+        self.planes = tuple(self._plane() for _ in range(plane_count))
+        self.guards_at = self.skip(self.guard_count * records.GUARD_BYTES)
         for index in range(self.guard_count):
-            self._skip(calcsize(GUARD))
             self.guard(index)
-        self.outputs_at = self._at
-        self.shifts = tuple(self._output() for _ in range(self.output_count))
-        self.classes_at = self._at
-        self._skip(self.class_count * (4 + 2 * self.output_count))
-        self.names = tuple(self._text("<B") for _ in range(self.class_count or self.output_count))
-        _require(len(set(self.names)) == len(self.names), "names")
+        self.head_at = self._at
+        self.head = head_module(self.task).Records(self)
+        self.names = tuple(self._text("<B") for _ in range(self.head.name_count))
+        require(len(set(self.names)) == len(self.names), "names")
         self.notes = self._text("<H")
-        _require(self._at == len(data) - 4, "length")
+        require(self._at == len(data) - 4, "length")
 
     def guard(self, index: int) -> Guard:
-        fields = unpack_from(GUARD, self.data, self.guards_at + index * calcsize(GUARD))
-        signals = len(self.meters) * records.STATS_PER_METER
-        signals += len(self.planes) * records.SIGNALS_PER_PLANE
+        fields = unpack_from(records.GUARD, self.data, self.guards_at + index * records.GUARD_BYTES)
+        signals = len(self.meters) * planes.STATS_PER_METER
+        signals += len(self.planes) * planes.SIGNALS_PER_PLANE
         return Guard(_terms(fields[:-2], signals), fields[-2], fields[-1])
 
     def needs_colour(self) -> bool:
         return formats.has_colour(self.format) and any(
-            view.channel != records.LUMA for view in self.planes + self.meters
+            view.channel != planes.LUMA for view in self.planes + self.meters
         )
 
     def max_rows(self, width: int) -> int:
@@ -104,60 +112,53 @@ class ModelFile:
         if not formats.has_colour(fmt) and self.needs_colour():
             raise HlacError("the model needs colour, but the frame is grey")
 
-    def _skip(self, size: int) -> int:
+    def skip(self, size: int) -> int:
+        """While the file is being read: pass over `size` bytes, and return their offset."""
         self._at += size
-        _require(self._at <= len(self.data) - 4, "length")
+        require(self._at <= len(self.data) - 4, "length")
         return self._at - size
 
-    def _take(self, layout: str) -> "tuple[int, ...]":
-        return unpack_from(layout, self.data, self._skip(calcsize(layout)))
+    def take(self, layout: str) -> "tuple[int, ...]":
+        """While the file is being read: the fields of the next record."""
+        return unpack_from(layout, self.data, self.skip(calcsize(layout)))
 
     def _text(self, length_layout: str) -> str:
-        start = self._skip(self._take(length_layout)[0])
+        start = self.skip(self.take(length_layout)[0])
         try:
             return str(self.data[start : self._at], "utf-8")
         except UnicodeError:
             raise HlacError("the model is invalid: bad text")
 
-    def _check_header(self, meters: int, planes: int) -> None:
-        classifier = self.task == CLASSIFY
-        _require(self.task <= CLASSIFY and self.format < len(formats.NAMES), "task or format")
-        _require(self.flags in (0, LOGARITHMIC if classifier else CONVEYOR), "flags")
-        _require(meters <= limits.MAX_METERS and 0 < planes <= limits.MAX_PLANES, "plane count")
-        _require(self.guard_count <= limits.MAX_GUARDS, "guard count")
-        _require(0 < self.output_count <= limits.MAX_OUTPUTS, "output count")
-        classes = self.class_count
-        _require(2 <= classes <= limits.MAX_CLASSES if classifier else not classes, "class count")
-        _require(0 < self.max_width <= limits.MAX_WIDTH, "width")
-        _require(0 < self.scale[0] <= self.scale[1], "scale")
+    def _check_header(self, meter_count: int, plane_count: int) -> None:
+        require(self.format < len(formats.NAMES), "task or format")
+        require(meter_count <= limits.MAX_METERS, "meter count")
+        require(0 < plane_count <= limits.MAX_PLANES, "plane count")
+        require(self.guard_count <= limits.MAX_GUARDS, "guard count")
+        require(0 < self.max_width <= limits.MAX_WIDTH, "width")
+        require(0 < self.scale[0] <= self.scale[1], "scale")
         if self.roi:
-            _require(self.roi[3] and self.roi[0] + self.roi[2] <= self.max_width, "region")
+            left, _, columns, rows = self.roi
+            require(rows and left + columns <= self.max_width, "region")
         if self.flags & CONVEYOR:
-            _require(not meters and not self.guard_count, "conveyor model")
+            require(not meter_count and not self.guard_count, "conveyor model")
 
     def _meter(self) -> Meter:
-        fields = self._take(METER)
+        fields = self.take(records.METER)
         step, tail, depth = fields[4:]
-        _require(step in (1, 2, 4, 8, 16) and 0 < tail < 24 and depth <= records.SPLIT, "meter")
+        require(step in (1, 2, 4, 8, 16) and 0 < tail < 24 and depth <= planes.SPLIT, "meter")
         return Meter(_channel(fields), step, tail, depth)
 
     def _plane(self) -> Plane:
-        fields = self._take(PLANE)
-        stats = len(self.meters) * records.STATS_PER_METER
-        level = Level(fields[12], _terms(fields[13:19], stats), fields[19], fields[20])
-        plane = Plane(*((_channel(fields),) + fields[4:12] + (level,)))
-        _require(level.floor_stat < stats or level.floor_stat == records.NO_STAT, "level")
-        _require(plane.shrink in (1, 2, 4, 8) and plane.step in (1, 2, 4, 8), "shrink")
-        _require(plane.step <= plane.shrink, "step")
-        _require(plane.radius <= limits.MAX_RADIUS and plane.relative | plane.dark < 2, "binariser")
-        _require(max(plane.dilate, plane.erode) <= limits.MAX_MORPHOLOGY_STEPS, "morphology")
-        _require(0 < plane.displacement <= limits.MAX_DISPLACEMENT, "displacement")
+        fields = self.take(records.PLANE)
+        stats = len(self.meters) * planes.STATS_PER_METER
+        stages, constant, terms = fields[4:12], fields[12], fields[13:-2]
+        floor_stat, floor = fields[-2:]
+        level = Level(constant, _terms(terms, stats), floor_stat, floor)
+        plane = Plane(*((_channel(fields),) + stages + (level,)))
+        require(level.floor_stat < stats or level.floor_stat == planes.NO_STAT, "level")
+        require(plane.shrink in (1, 2, 4, 8) and plane.step in (1, 2, 4, 8), "shrink")
+        require(plane.step <= plane.shrink, "step")
+        require(plane.radius <= limits.MAX_RADIUS and plane.relative | plane.dark < 2, "binariser")
+        require(max(plane.dilate, plane.erode) <= limits.MAX_MORPHOLOGY_STEPS, "morphology")
+        require(0 < plane.displacement <= limits.MAX_DISPLACEMENT, "displacement")
         return plane
-
-    def _output(self) -> int:
-        shift, area_weight, _ = self._take(OUTPUT)
-        _require((-60 if self.task == MEASURE else 0) <= shift <= 60, "output shift")
-        _require(not (area_weight and self.flags & CONVEYOR), "conveyor model")
-        for _ in self.planes:
-            _require(self.data[self._skip(calcsize(WEIGHTS))] <= limits.MAX_PLANE_SHIFT, "shift")
-        return shift

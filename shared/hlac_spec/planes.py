@@ -51,6 +51,9 @@ Plane = namedtuple(
     ),
 )
 
+#: Tiles in which a plane is counted apart, in that plane's own pixels. One tile is a window.
+Grid = namedtuple("Grid", ("left", "top", "tile_width", "tile_height", "columns", "rows"))
+
 #: A frame is unfamiliar unless `low <= sum(gain * signal) >> 6 <= high` for every guard.
 #: `terms` holds up to four `(signal, gain)` pairs.
 Guard = namedtuple("Guard", ("terms", "low", "high"))

@@ -109,7 +109,7 @@ def test_a_failed_self_test_leaves_the_old_model(port, model_file, monkeypatch):
 
     def miscounting(*arguments):
         files = honest(*arguments)
-        broken = compile_module("def run(state, operation, data, rows): pass", "kernel", "x64")
+        broken = compile_module("def run(state, operation, data, rows): return -1", "kernel", "x64")
         return files | {"hlac_device/kernel.mpy": broken}
 
     monkeypatch.setattr(flashing, "slot_files", miscounting)

@@ -11,7 +11,7 @@ from sklearn.metrics import confusion_matrix
 import hlac
 import hlac_device
 from hlac import native, scenes
-from hlac.engine.cores import machine_code
+from hlac.engine.machine_code import machine_code
 from hlac.targets.core import CoreTarget
 from hlac_spec.oracle.views import count_masks
 from support.commands import records, refusal, run
@@ -106,7 +106,9 @@ def test_info_gives_the_bytes_that_a_board_uses(counter):
     assert (about["task"], about["names"], about["model_bytes"]) == ("count", ["seeds"], len(data))
     for core, sizes in about["cores"].items():
         assert sizes["ram_bytes"] == 4 * len(state)
-        assert len(machine_code(core)) == sizes["code_bytes"] < sizes["runtime_bytes"]
+        code = machine_code(core, parts=hlac.Model(data).needs.parts)
+        assert len(code) == sizes["code_bytes"] < min(len(machine_code(core)), 8192)
+        assert sizes["code_bytes"] < sizes["runtime_bytes"]
     assert f"{4 * len(state):,}" in run("info", counter.model).stdout
 
 

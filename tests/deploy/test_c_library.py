@@ -40,12 +40,13 @@ def rows(name, array, times=1):
 @pytest.fixture(scope="module")
 def build(tmp_path_factory):
     """Compiles a design, and gives a function from calls to their outcomes."""
-    kernel = tmp_path_factory.mktemp("kernel") / "kernel.o"
+    kernels = {}  # by the parts that they are built with
 
     def build(design, **options):
         folder = tmp_path_factory.mktemp("export")
         write_folder(folder, c_files(parse(encode(design)), **options))
         cc = ["cc", *STRICT, *SANITIZE, "-Isrc"]
+        kernel = kernels.setdefault((folder / "src/hlac_parts.h").read_text(), folder / "kernel.o")
         if not kernel.exists():
             subprocess.run(
                 [*cc, "-O1", "-c", "src/hlac_kernel.c", "-o", kernel], cwd=folder, check=True

@@ -118,6 +118,21 @@ def test_small_cores_need_no_heap_floats_or_writable_statics(tmp_path, core):
     assert [name for name in needed if name and not name.startswith(allowed)] == []
 
 
+def test_only_the_models_own_stages_and_head_are_compiled(tmp_path):
+    def functions(design):
+        library(tmp_path, design)
+        run(tmp_path, "cc", "-O1", "-c", "hlac/src/hlac_kernel.c")
+        with open(tmp_path / "hlac_kernel.o", "rb") as stream:
+            symbols = ELFFile(stream).get_section_by_name(".symtab").iter_symbols()
+            return " ".join(symbol.name for symbol in symbols)
+
+    contrasting = replace(CLASSIFIER, planes=[COUNTER.planes[0]._replace(radius=2)])
+    for design, expected in (COUNTER, []), (contrasting, ["classify", "contrast"]):
+        found = functions(design)
+        optional = "classify", "contrast", "halve", "meters", "morphology", "tiles", "guards"
+        assert [part for part in optional if f"hlac_{part}_" in found] == expected
+
+
 @pytest.mark.parametrize("board", all_boards(), ids=lambda board: board.name)
 def test_every_board_exports_code_for_its_own_architecture_only(tmp_path, board):
     width = board.sizes[0][0] if board.sizes else 64

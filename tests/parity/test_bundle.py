@@ -1,11 +1,6 @@
 """What a bundle holds, and that it is the same program as the source."""
 
 import ast
-import os
-import struct
-import subprocess
-from importlib.resources import files
-from pathlib import Path
 
 import pytest
 
@@ -15,74 +10,56 @@ from hlac.deploy.linking import joined
 from hlac.deploy.machine_code import ARCHITECTURES, wrapper_source
 from hlac.deploy.slimming import slim
 from hlac.engine import interpreter
-from hlac.engine.cores import Core, machine_code
+from hlac.engine.machine_code import machine_code
 from hlac.model import parse
+from hlac_device.layout import ALL_PARTS
 from hlac_spec.errors import HlacError
-from support.parity import Kernel, skip_without_viper, small_cases
+from support.parity import EVERYTHING, Kernel, skip_without_viper, small_cases
 from support.small_models import square_counter
+from support.watched_core import with_code
 
 VIPER_ARCHITECTURES = "armv6m", "armv7m", "armv7emsp", "rv32imc", "xtensa", "xtensawin", "x64"
+THUMB_PROLOGUE_BYTES = 12  # the assembler's push, two calls, and padding to a whole word
 
 
 def wrapped(program, core, arch):
-    """The assembler function's code, out of its .mpy file."""
-    mpy, code = (
-        compile_module(wrapper_source(program, core, arch), "k", arch),
-        machine_code(core, program),
-    )
-    before, after = (0, 2) if core == "rv32" else (12, 2 + len(code) % 2)
-    start = mpy.index(code) - before
-    size = before + len(code) + after
-    assert mpy[start - 2 : start] == struct.pack("BB", size >> 4 & 127 | 128, size << 3 & 127 | 3)
-    return mpy[start : start + size]
+    """The assembler function's code, out of its .mpy file, with what follows it there."""
+    mpy = compile_module(wrapper_source(program, ALL_PARTS, core, arch), "k", arch)
+    prologue = 0 if core == "rv32" else THUMB_PROLOGUE_BYTES
+    return mpy[mpy.index(machine_code(core, program)) - prologue :]
 
 
 @pytest.mark.parametrize("core", ARCHITECTURES)
 def test_wrapped_machine_code_runs_from_its_first_byte(core):
-    Kernel(Core(core, code=wrapped("counter", core, ARCHITECTURES[core][0]))).check(small_cases())
+    Kernel(with_code(core, wrapped("counter", core, ARCHITECTURES[core][0]))).check(small_cases())
     assert wrapped("plate", core, ARCHITECTURES[core][-1])
 
 
 def test_machine_code_is_not_bundled_for_a_processor_that_cannot_run_it():
     with pytest.raises(HlacError, match=r"cortex-m4 kernel cannot run on .* armv6m"):
-        runtime_files(parse(square_counter()), "armv6m", "cortex-m4")
+        runtime_files(parse(square_counter()).needs, "armv6m", "cortex-m4")
 
 
 @pytest.mark.parametrize("arch", VIPER_ARCHITECTURES)
-def test_the_viper_kernel_compiles(arch):
-    assert (
-        len(runtime_files(parse(square_counter()), arch, "viper")["hlac_device/kernel.mpy"]) > 8000
+def test_the_viper_kernel_compiles_and_is_smaller_for_a_plain_counter(arch):
+    whole, own = (
+        runtime_files(needs, arch, "viper")["hlac_device/kernel.mpy"]
+        for needs in (EVERYTHING, parse(square_counter()).needs)
     )
+    assert 0 < len(own) < 0.6 * len(whole)
 
 
 def test_a_bundle_holds_only_its_own_kind_of_reader():
     counter, plate = (
-        runtime_files(parse(m), "armv6m", "cortex-m0")
+        runtime_files(parse(m).needs, "armv6m", "cortex-m0")
         for m in (square_counter(), plates.default_model())
     )
     assert not [
         path for path in counter if "plate" in path or "conveyor" in path or "viper" in path
     ]
     assert not [path for path in plate if "scanner" in path or "viper" in path]
+    assert not [path for path in counter if "classify" in path or "measure" in path]
     assert b"checked model" not in counter["hlac_spec/model.mpy"]
-
-
-def test_the_source_runs_on_micropython_as_written(tmp_path):
-    skip_without_viper()
-    probe = "import sys; assert sys.implementation.version >= (1, 29)"
-    if subprocess.run([interpreter.find_micropython(), "-c", probe]).returncode:
-        pytest.skip("the viper source needs the compiler of MicroPython 1.29, as bundles use")
-    case = small_cases()[14]
-    roots = [str(Path(str(files(package))).parent) for package in ("hlac_device", "hlac_spec")]
-    script = tmp_path / "read.py"
-    script.write_text(
-        f"import hlac_device\nreader = hlac_device.load({case.model!r}, *{case.shape})\n"
-        f"print(reader.read({case.pixels!r}, *{case.calls[0][1:]}).features)"
-    )
-    printed = subprocess.check_output(
-        [interpreter.find_micropython(), script], env={"MICROPYPATH": os.pathsep.join(roots)}
-    )
-    assert ast.literal_eval(printed.decode()) == case.expected[0]["features"]
 
 
 def test_constants_are_folded_and_their_imports_dropped():

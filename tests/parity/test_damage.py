@@ -55,7 +55,7 @@ def test_micropython_refuses_every_truncation_and_a_flip_in_every_byte():
 def damaged(rng, model):
     """A few bytes changed, mostly among the planes and meters, under a fresh checksum."""
     contents = bytearray(contents_of(model))
-    reach = pick(rng, (model_file.ModelFile(model).outputs_at - 10,) * 3 + (len(contents),))
+    reach = pick(rng, (model_file.ModelFile(model).head_at - 10,) * 3 + (len(contents),))
     for _ in range(between(rng, 1, 3)):
         at = between(rng, 0, reach - 1)
         near = contents[at] ^ 1 << between(rng, 0, 7), contents[at] + 1, contents[at] - 1

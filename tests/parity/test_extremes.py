@@ -9,7 +9,8 @@ import pytest
 from hlac.frames import to_frame
 from hlac_spec import limits, model
 from hlac_spec.design import ClassMean, Design, Output, encode
-from hlac_spec.oracle import decision
+from hlac_spec.heads.classify import class_distances, logarithmic
+from hlac_spec.heads.weights import accumulate
 from hlac_spec.planes import LUMA, NO_STAT, OTSU, SPLIT, Level, Meter, fixed_level, plain_plane
 from support.parity import read_case
 from support.random_models import between, pick, random_design
@@ -40,8 +41,8 @@ def test_classes_at_every_scale_of_accumulator(kernel):
         planes = [plain_plane()] * len(design.planes)
         top = 1 << between(rng, 0, 26)
         counts = [[top, *rng.integers(0, top + 1, 24).tolist()] for _ in planes]
-        features = [decision.logarithmic(x) for x in counts] if design.flags else counts
-        outputs, raw = [], [decision.accumulate(o, features, 1024 * 99) for o in design.outputs]
+        features = [logarithmic(x) for x in counts] if design.flags else counts
+        outputs, raw = [], [accumulate(o, features, 1024 * 99) for o in design.outputs]
         for output, value in zip(design.outputs, raw, strict=True):
             shift = pick(rng, (0, 60, max(0, value.bit_length() - between(rng, 5, 33))))
             centre = (value >> shift) + pick(rng, (0, 16383, -16384, between(rng, -9999, 9999)))
@@ -50,7 +51,7 @@ def test_classes_at_every_scale_of_accumulator(kernel):
         points = rng.integers(-32768, 32768, (4, len(outputs))) >> between(rng, 0, 3)
         classes = [ClassMean(point, 0) for point in points.tolist()]
         design = replace(design, planes=planes, outputs=outputs, names="abcd", classes=classes)
-        distances = decision.class_distances(design, raw)
+        distances = class_distances(design, raw)
         nearest, second = sorted(distances)[:2]
         reach = pick(rng, (nearest, nearest - 1, nearest + 65535, -(1 << 31), (1 << 31) - 1))
         design = replace(design, classes=[replace(mean, reach=reach) for mean in classes])

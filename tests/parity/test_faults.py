@@ -1,7 +1,9 @@
 """The parity check is worth something only if it fails on a kernel that is slightly wrong."""
 
+import ast
 from contextlib import closing
 from functools import partial
+from threading import Timer
 
 import numpy as np
 import pytest
@@ -11,36 +13,44 @@ from hlac.engine.cores import CODE, Core
 from hlac.targets import CORES
 from hlac_spec.errors import HlacError
 from support.parity import Kernel, Viper, fine_cases, small_cases, viper_source
-
-# Text of the linked viper kernel, a constant in it, and the bit to flip in that.
-VIPER_FAULTS = {
-    "rgb565": ("* 65 >> 4", 65, 0),
-    "halving": ("out[3] = 2 +", 2, 0),
-    "local mean": ("+ 32768 >> 8", 32768, 7),
-    "packing": ("* 2113665 >> 24", 2113665, 7),
-    "erosion": ("| -2) &", 2, 0),
-    "tally": ("& 511) +", 511, 8),
-    "bit count": ("& 252645135)", 252645135, 3),
-    "otsu": ("value + 1 >> 1", 1, 0),
-    "level": (", 2048", 2048, 11),
-    "weights": ("digit & 511) * weight", 511, 8),
-    "logarithm": ("in range(10)", 10, 0),
-}
+from support.tiles import check_tiles
+from support.watched_core import with_code
 
 
-@pytest.mark.parametrize("name", VIPER_FAULTS)
-def test_a_one_bit_fault_in_the_viper_kernel_is_caught(name):
-    text, constant, bit = VIPER_FAULTS[name]
-    assert text in viper_source()
-    faulty = viper_source().replace(
-        text, text.replace(str(constant), str(constant ^ 1 << bit), 1), 1
-    )
-    with closing(Viper({"hlac_device/kernel": faulty})) as kernel, pytest.raises(AssertionError):
-        kernel.check(fine_cases() + small_cases())
+def viper_outcome(source):
+    with closing(Viper({"hlac_device/kernel": source})) as faulty:
+        watchdog = Timer(20, faulty.close)  # a fault may make a loop endless
+        watchdog.start()
+        try:
+            faulty.check(small_cases() + fine_cases())
+            check_tiles(faulty, 30)
+        except AssertionError:
+            return "wrong answer"
+        except HlacError:
+            return "crash"
+        finally:
+            watchdog.cancel()
+    return "no effect"
+
+
+def test_one_bit_faults_in_the_viper_kernel_are_caught():
+    """Bits are drawn from the constants of its arithmetic. A few change nothing."""
+    tree = ast.parse(viper_source())
+    operations = [node for node in ast.walk(tree) if isinstance(node, ast.BinOp)]
+    constants = [node.right for node in operations if isinstance(node.right, ast.Constant)]
+    constants = [node for node in constants if isinstance(node.value, int)]
+    assert viper_outcome(ast.unparse(tree)) == "no effect"
+    outcomes = []
+    for constant in np.random.default_rng(17).choice(constants, 16, replace=False):
+        constant.value ^= 1
+        outcomes.append(viper_outcome(ast.unparse(tree)))
+        constant.value ^= 1
+    assert outcomes.count("no effect") <= 4, outcomes
+    assert outcomes.count("wrong answer") >= 8, outcomes
 
 
 def outcome(core, code):
-    faulty = Core(core, code=code)
+    faulty = with_code(core, code)
     faulty.machine.emu_start = partial(faulty.machine.emu_start, timeout=200_000)
     try:
         Kernel(faulty).check(small_cases())

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import ndimage
 
+from euler import EULER_WEIGHTS
 from hlac.frames import to_frame
 from hlac_spec import model
 from hlac_spec.design import Design, Output, encode
-from hlac_spec.masks import EULER_WEIGHTS
 from hlac_spec.planes import plain_plane
 from support.parity import Case, laid_out
 

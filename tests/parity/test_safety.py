@@ -9,6 +9,7 @@ import pytest
 from hlac.engine.cores import CODE
 from hlac.targets import CORES
 from support.parity import Kernel, small_cases, viper_source
+from support.tiles import check_tiles
 from support.viper32 import Viper32
 from support.watched_core import WatchedCore
 
@@ -57,6 +58,7 @@ def strangers(core, code):
 def exercised(core):
     watched = WatchedCore(core)
     Kernel(watched).check(small_cases())
+    check_tiles(Kernel(watched))
     return watched
 
 
@@ -91,7 +93,9 @@ def test_a_foreign_instruction_is_noticed(core, code):
 
 
 def test_viper_is_right_and_keeps_to_its_memory_with_32_bit_words():
-    Kernel(Viper32(viper_source())).check(small_cases())
+    kernel = Kernel(Viper32(viper_source()))
+    kernel.check(small_cases())
+    check_tiles(kernel)
 
 
 @pytest.mark.parametrize("name", [*CORES, "viper"])

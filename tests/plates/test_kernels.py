@@ -105,13 +105,15 @@ def test_machine_code(core):
 
 def test_viper_under_a_boards_32_bit_rules():
     _check(
-        Viper32(runtime_sources(parse(default_model()), ARCH, "viper")["hlac_device/plate/kernel"])
+        Viper32(
+            runtime_sources(parse(default_model()).needs, ARCH, "viper")["hlac_device/plate/kernel"]
+        )
     )
 
 
 @needs_viper
 def test_viper_on_micropython():
-    files = runtime_files(parse(default_model()), ARCH, "viper", [SERVER])
+    files = runtime_files(parse(default_model()).needs, ARCH, "viper", [SERVER])
     files["caller.mpy"] = compile_module(CALLER, "caller", ARCH)
     with closing(MicroPython(files)) as device:
 

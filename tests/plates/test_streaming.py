@@ -110,7 +110,7 @@ def test_misuse_is_refused(height, calls, message):
 def test_a_96_kb_heap_gives_the_hosts_scores(figure, hidden, tmp_path):
     frame = to_frame(draw_plate(figure, hidden=hidden, size=320), formats.RGB565_LE)
     (tmp_path / "frame").write_bytes(frame.rows.tobytes())
-    files = runtime_files(parse(default_model()), ARCH, "viper", [SERVER])
+    files = runtime_files(parse(default_model()).needs, ARCH, "viper", [SERVER])
     files["streamer.mpy"] = compile_module(STREAMER, "streamer", ARCH)
     shape = frame.width, frame.height, frame.format, frame.stride
     with closing(MicroPython(files, 96 * 1024)) as device:

@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
+from euler import EULER_WEIGHTS
 from hlac import native
 from hlac_device.plan import Plan
 from hlac_device.scanner import Scanner
 from hlac_spec import formats
 from hlac_spec.design import Design, Output, encode
 from hlac_spec.errors import HlacError
-from hlac_spec.masks import EULER_WEIGHTS
 from hlac_spec.planes import LUMA, MEDIAN, RANKS, Channel, Level, Meter, plain_plane
 
 ROWS = np.pad(np.full((2, 3), 200, np.uint8), ((1, 1), (2, 3))).tobytes()  # 8 wide, 4 high

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 import hlac
+from euler import EULER_WEIGHTS
 from hlac_spec import formats
 from hlac_spec.design import Design, Output, decode, encode
-from hlac_spec.masks import EULER_WEIGHTS
 from hlac_spec.planes import plain_plane
 from support.random_models import random_design
 

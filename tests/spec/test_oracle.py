@@ -12,8 +12,10 @@ from skimage.morphology import diamond, octagon
 
 from hlac.frames import to_frame, to_image
 from hlac_spec import formats
+from hlac_spec.heads.sum import whole_count
 from hlac_spec.masks import MASKS, SYMMETRY_CLASSES
-from hlac_spec.oracle import decision, levels, views
+from hlac_spec.oracle import levels, views
+from hlac_spec.oracle.logarithm import log2
 from hlac_spec.oracle.pixels import channel_values, components
 from hlac_spec.planes import LUMA, SPLIT, Meter, plain_plane
 
@@ -92,11 +94,11 @@ def test_dilation_grows_an_octagon(steps, shape):
 
 def test_the_logarithm_is_within_two_units():
     for value in [*range(1, 300), 65535, 1 << 26, 12345678]:
-        assert abs(decision.log2(value) - 1024 * math.log2(value)) < 2
+        assert abs(log2(value) - 1024 * math.log2(value)) < 2
 
 
 def test_counts_round_half_up_and_are_never_negative():
-    assert [decision.whole_count(raw, 2) for raw in (-9, -1, 1, 2, 5, 6)] == [0, 0, 0, 1, 1, 2]
+    assert [whole_count(raw, 2) for raw in (-9, -1, 1, 2, 5, 6)] == [0, 0, 0, 1, 1, 2]
 
 
 @pytest.mark.parametrize(

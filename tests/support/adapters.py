@@ -3,18 +3,23 @@
 import json
 import subprocess
 from binascii import crc32
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from textwrap import dedent
 
 import numpy as np
 
+from hlac.atomic import write_folder
 from hlac.deploy.boards import get_board
-from hlac.engine.interpreter import find_micropython
+from hlac.deploy.bundle import runtime_files
+from hlac.engine.interpreter import ARCH, find_micropython
 from hlac.frames import to_frame
 from hlac_spec import formats
+from support.parity import EVERYTHING
 
 ROOT = Path(__file__).parents[2]
-SEARCH_PATH = [ROOT / "tests/adapters/doubles", ROOT / "device", ROOT / "shared"]
+DOUBLES = ROOT / "tests/adapters/doubles"
 PRELUDE = """\
 import json, sys, world
 from bench import attempt, checksum, reader_for, say
@@ -22,8 +27,17 @@ from adapter import open_camera
 """
 
 
+@cache
+def runtime():
+    """A folder with the bundled runtime, for any model."""
+    folder = TemporaryDirectory(prefix="hlac-")
+    modules = ["hlac_device.camera", "hlac_device.pace"]
+    write_folder(Path(folder.name), runtime_files(EVERYTHING, ARCH, "viper", modules))
+    return folder
+
+
 def micropython(folder, script, **variables):
-    path = ":".join(map(str, [folder, *SEARCH_PATH]))
+    path = ":".join(map(str, [folder, DOUBLES, runtime().name]))
     command = [find_micropython(), "-X", "heapsize=8M", "-c", script]
     environment = {"MICROPYPATH": path, **variables}
     done = subprocess.run(

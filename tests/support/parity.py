@@ -14,15 +14,16 @@ from hlac.deploy.bundle import compile_module, runtime_files, runtime_sources
 from hlac.engine.cores import Core
 from hlac.engine.interpreter import ARCH
 from hlac.frames import to_frame
-from hlac.model import as_model, parse
+from hlac.model import Needs, as_model
 from hlac.targets import CORES, open_target
 from hlac.targets.micropython import SERVER, MicroPython
 from hlac.targets.spec import SpecTarget
+from hlac_device.layout import ALL_PARTS
 from hlac_spec import limits
 from hlac_spec.design import Design, encode
-from hlac_spec.model import COUNT
-from hlac_spec.oracle.decision import signals
+from hlac_spec.model import COUNT, HEADS
 from hlac_spec.oracle.frame import look, region
+from hlac_spec.oracle.guards import signals
 from hlac_spec.oracle.pixels import components
 from hlac_spec.oracle.views import count_masks
 from hlac_spec.planes import LUMA, SPLIT, Channel, Guard, Meter, plain_plane
@@ -35,10 +36,10 @@ from support.random_models import (
     random_level,
     random_output,
 )
-from support.small_models import square_counter
 
 KERNELS = *native.BUILDS, *CORES, "micropython"
-_MODULES = SERVER, "hlac_device.conveyor"
+#: A runtime that reads any counter, measurer or classifier.
+EVERYTHING = Needs("counter", ALL_PARTS, HEADS, is_conveyor=True)
 
 
 class Case(NamedTuple):
@@ -149,16 +150,16 @@ class Kernel:
         pass
 
 
-def viper_source():
-    return runtime_sources(parse(square_counter()), ARCH, "viper")["hlac_device/kernel"]
+def viper_source(needs=EVERYTHING):
+    return runtime_sources(needs, ARCH, "viper")["hlac_device/kernel"]
 
 
 class Viper(Kernel):
     """`player` on real MicroPython, with the exported bundle but for any `replaced` sources."""
 
-    def __init__(self, replaced=None, heap=1 << 24):
+    def __init__(self, replaced=None, heap=1 << 24, needs=EVERYTHING):
         skip_without_viper()
-        files = runtime_files(parse(square_counter()), ARCH, "viper", _MODULES)
+        files = runtime_files(needs, ARCH, "viper", [SERVER])
         for path, source in {
             "player": Path(player.__file__).read_text(),
             **(replaced or {}),

@@ -6,14 +6,12 @@ scribbled over between calls, so that code or buffers which the collector wrongl
 
 import gc
 import sys
+from array import array
 
 import hlac_device
-from hlac_device.conveyor import Conveyor
 
 _ON_DEVICE = sys.implementation.name == "micropython"
 if _ON_DEVICE:
-    from array import array
-
     from micropython import heap_lock, heap_unlock
 
 
@@ -34,6 +32,8 @@ def play(model, pixels, shape, calls, kernel=None):
     """A call is a method's name, and `rows, offset` if it takes any. Returns what they gave."""
     is_belt = any(call[0] == "raw" for call in calls)
     if is_belt:
+        from hlac_device.conveyor import Conveyor
+
         reader = Conveyor(model, shape[0], shape[2], shape[3], kernel)
         reader._scanner.max_rows = 50  # so that it banks its counts as on an endless belt
     else:
@@ -57,15 +57,32 @@ def play(model, pixels, shape, calls, kernel=None):
 def decide(model, counts, rows, kernel=None):
     """The report for counts too large to scan for, as if from `rows` rows of the widest frame."""
     from hlac_device import layout
-    from hlac_device.result import Result
+    from hlac_device.layout import Header
     from hlac_spec.model import ModelFile
 
     reader = hlac_device.load(model, ModelFile(model).max_width, 0, None, 0, kernel)
-    reader.state[5] = rows  # scanned_rows
+    reader.state[Header.SCANNED_ROWS] = rows
     for index, count in enumerate(counts):
-        reader.state[(reader.state[layout.COUNTS] >> 2) + index] = count
+        reader.state[(reader.state[Header.COUNTS] >> 2) + index] = count
     reader.kernel(reader.state, layout.DECIDE, model, 0)
-    return Result(reader.model, reader.state).report(True)
+    return reader.head.result(reader.state).report(True)
+
+
+def count_tiles(words, pixels, size, cuts, kernel=None):
+    """The counts of a plan's state of `size` bytes, for a frame that is cut at the rows `cuts`."""
+    from hlac_device import layout
+    from hlac_device.layout import Header
+
+    if kernel is None:
+        from hlac_device.kernel import run as kernel
+    state = array("i", words + bytes(size - len(words)))
+    for _ in range(2):  # the second frame must owe nothing to the first
+        kernel(state, layout.BEGIN, state, 0)
+        for start, end in zip([0] + cuts, cuts):  # noqa: B905, RUF005
+            state[Header.OFFSET] = start * state[Header.STRIDE]
+            kernel(state, layout.SCAN, pixels, end - start)
+        kernel(state, layout.END, state, 0)
+    return list(state[state[Header.COUNTS] >> 2 : state[Header.STATS] >> 2])
 
 
 def stream(model, strips, width, height, frames):

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from euler import EULER_WEIGHTS
 from hlac_spec import model
 from hlac_spec.design import Design, Output, encode
-from hlac_spec.masks import EULER_WEIGHTS
 from hlac_spec.planes import plain_plane
 
 SIZE = 64, 48

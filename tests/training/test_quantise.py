@@ -8,8 +8,8 @@ from hlac import scenes
 from hlac.training.lattice import reduce_basis
 from hlac.training.quantise import quantise, quantise_closely
 from hlac_spec.errors import HlacError
+from hlac_spec.heads.weights import accumulate
 from hlac_spec.limits import MAX_PLANE_SHIFT
-from hlac_spec.oracle.decision import accumulate
 
 
 @pytest.fixture(scope="module")

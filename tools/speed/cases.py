@@ -6,11 +6,11 @@ from pathlib import Path
 
 from tabulate import tabulate
 
+from euler import EULER_WEIGHTS
 from hlac.data.images import read_image
 from hlac.frames import Image
 from hlac_spec import formats
 from hlac_spec.design import Design, Output, encode
-from hlac_spec.masks import EULER_WEIGHTS
 from hlac_spec.model import COUNT
 from hlac_spec.planes import LUMA, OTSU, SPLIT, Level, Meter, Plane, fixed_level, plain_plane
 

@@ -3,13 +3,17 @@
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 import hlac_device
 from hlac.engine import cost
-from hlac.engine.cores import Core, machine_code
+from hlac.engine.cores import Core
+from hlac.engine.machine_code import machine_code
 from hlac.frames import Frame, to_frame
+from hlac.model import Model
 from hlac.scenes import trays
 from hlac.targets import CORES
+from hlac_device.layout import ALL_PARTS, PARTS
 from hlac_spec import formats
 from speed.cases import PLAIN, SCENES, STAGES, one_plane_model, scene, show
 
@@ -17,7 +21,7 @@ from speed.cases import PLAIN, SCENES, STAGES, one_plane_model, scene, show
 def _row(title: str, model: bytes, frame: Frame, offset: int = 0) -> list[object]:
     row: list[object] = [title]
     for name in CORES:
-        core = Core(name)
+        core = Core(name, parts=Model(model).needs.parts)
         reader = hlac_device.load(model, frame.width, 0, frame.format, frame.stride, core)
         core.start_counting()
         reader.read(bytes(offset) + frame.rows.tobytes(), frame.height, offset)
@@ -33,6 +37,10 @@ def _hardest(model: bytes) -> list[object]:
     pictures += [rng.permuted(x.reshape(-1, 32) % 32 < n, axis=1) for n in (18, 19, 20)]
     rows = [_row("", model, to_frame(picture.reshape(x.shape)))[1:] for picture in pictures]
     return ["hardest of 11 patterns", *np.max(np.array(rows, float), axis=0)]
+
+
+def _code_bytes(parts: int, program: str = "counter") -> NDArray[np.int64]:
+    return np.array([len(machine_code(core, program, parts)) for core in CORES])
 
 
 def report(data: Path) -> None:
@@ -52,8 +60,11 @@ def report(data: Path) -> None:
     show("Instructions a pixel: discs-40 with one change", ["change", *CORES], rows)
 
     state = cost.state_bytes([PLAIN], [], formats.GREY, 320) + 8
-    sizes: list[list[object]] = [
-        [f"{program} code", *(len(machine_code(core, program)) for core in CORES)]
-        for program in ("counter", "plate")
-    ]
+    least = Model(plain).needs.parts
+    sizes: list[list[object]] = [["one plain plane's code", *_code_bytes(least)]]
+    for name, part in PARTS.items():
+        if not part & least:
+            sizes.append([f"added by {name}", *(_code_bytes(least | part) - _code_bytes(least))])
+    sizes.append(["every part", *_code_bytes(ALL_PARTS)])
+    sizes.append(["the plate reader's code", *_code_bytes(0, "plate")])
     show("Bytes", ["", *CORES], [*sizes, ["one plane's state, 320 wide", *[state] * len(CORES)]])

@@ -16,7 +16,7 @@ from hlac.data import load_dataset
 from hlac.deploy.bundle import compile_module, runtime_files
 from hlac.engine.interpreter import ARCH
 from hlac.frames import Frame, to_frame
-from hlac.model import parse
+from hlac.model import Needs, parse
 from hlac.targets.micropython import SERVER, MicroPython
 from hlac.training.dispatch import train_dataset
 from hlac_spec import formats
@@ -30,20 +30,21 @@ Call = Callable[..., Any]
 Job = tuple[str, bytes, Frame]
 
 
-def _files(arch: str, kernel: str, also: Sequence[str] = ()) -> dict[str, bytes]:
+def _files(arch: str, kernel: str, needs: Needs, also: Sequence[str] = ()) -> dict[str, bytes]:
     timing = compile_module(TIMING.read_text("utf-8"), "timing", arch)
-    return {**runtime_files(parse(one_plane_model()), arch, kernel, also), "timing.mpy": timing}
+    return {**runtime_files(needs, arch, kernel, also), "timing.mpy": timing}
 
 
 @contextmanager
-def _fresh(board: Connection | None, kernel: str) -> Iterator[Call]:
-    """An interpreter that has imported none of the reader."""
+def _fresh(board: Connection | None, kernel: str, model: bytes) -> Iterator[Call]:
+    """An interpreter that has imported none of the reader, and holds what `model` needs."""
+    needs = parse(model).needs
     if board is None:
-        with closing(MicroPython(_files(ARCH, kernel, [SERVER]), 1 << 23)) as interpreter:
+        with closing(MicroPython(_files(ARCH, kernel, needs, [SERVER]), 1 << 23)) as interpreter:
             yield lambda function, *arguments: interpreter.call("timing", function, *arguments)
         return
     board.reset()
-    board.load_into_ram(_files(examine(board).arch, kernel))
+    board.load_into_ram(_files(examine(board).arch, kernel, needs))
     # As flash does, keep each file once it is read: freeing it would offset the heap in use.
     board.execute("RamDisk.open = lambda disk, path, mode: io.BytesIO(disk.files[path])")
     held: dict[str, bytes] = {}
@@ -100,10 +101,12 @@ def report(data: Path, port: str | None = None) -> None:
         ]
     board, repeats = (Connection(port), 1) if port else (None, 40)
     try:
-        with _fresh(board, "viper") as call:
+        with _fresh(board, "viper", one_plane_model()) as call:
             plain, tuned = _loop_times(call, to_frame(discs), repeats)
-            times = {name: _times(call, m, f, repeats)[0] for name, m, f in jobs + defaults}
-        times = {"plain loop, discs-40": plain, "tuned loop, discs-40": tuned, **times}
+        times = {"plain loop, discs-40": plain, "tuned loop, discs-40": tuned}
+        for name, model, frame in jobs + defaults:
+            with _fresh(board, "viper", model) as call:
+                times[name] = _times(call, model, frame, repeats)[0]
         rows = [[name, time, plain / time, tuned / time] for name, time in times.items()]
         headings = ["case", "ns a pixel", "x plain loop", "x tuned loop"]
         show(f"The viper kernel on {port or 'this computer'}", headings, rows)
@@ -111,7 +114,7 @@ def report(data: Path, port: str | None = None) -> None:
         rows = []
         for kernel in dict.fromkeys([examine(board).kernel if board else "viper", "viper"]):
             for name, model, frame in defaults:
-                with _fresh(board, kernel) as call:
+                with _fresh(board, kernel, model) as call:
                     heap = call("heap_bytes", [frame.rows[0].tobytes(), model], _shape(frame))
                     whole, *python = _times(call, model, frame, repeats)
                 shares = [100 * time / (whole - python[0]) for time in python]

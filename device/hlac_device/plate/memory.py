@@ -2,10 +2,9 @@
 
 from struct import unpack_from
 
-from hlac_device import PLATE_MAGIC
 from hlac_spec.envelope import unseal
 from hlac_spec.errors import HlacError
-from hlac_spec.plate import MAX_TEMPLATES, RECORD_BYTES, VERSION
+from hlac_spec.plate import MAGIC, MAX_TEMPLATES, RECORD_BYTES, VERSION
 
 
 class Memory:
@@ -20,7 +19,7 @@ class Memory:
         self.data = data
         self.names: list[str] = []
         self.starts = [0]
-        at = unseal(data, PLATE_MAGIC, VERSION)
+        at = unseal(data, MAGIC, VERSION)
         _require(at + 6 <= len(data))
         symbols = unpack_from("<H", data, at)[0]
         at += 2

@@ -13,10 +13,7 @@ from hlac_spec.plate import CELLS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from hlac_device.layout import Buffer, Kernel
-    from hlac_device.plate.matching import Reading
     from hlac_device.plate.sampling import Window
 
 
@@ -44,15 +41,11 @@ class PlateReader:
         if not 0 < width <= limits.MAX_WIDTH:
             raise HlacError("a frame is 1 to %d pixels wide, not %d" % (limits.MAX_WIDTH, width))
         self._row_bytes = formats.row_bytes(fmt, width)
-        self._stride = stride or self._row_bytes
-        if self._stride < self._row_bytes:
-            raise HlacError("a stride of %d bytes is shorter than a row" % stride)
+        self._stride = formats.checked_stride(fmt, width, stride)
         self._width = width
         self.memory = Memory(data)
         self.maps = Maps(kernel)
-        self._matcher = Matcher(self.maps, self.memory)
-        #: Called with each reading while its cluster is still in map A.
-        self.watcher: Callable[[Reading], None] | None = None
+        self.matcher = Matcher(self.maps, self.memory)
         # The first pass wants only texture, which is stored last and so replaces the colours.
         self._survey = Sampler(self.maps, fmt, self._stride, C, (A, A, A, A))
         self._close_up = Sampler(self.maps, fmt, self._stride, C + CELLS // 2, COLOURS + (B,))
@@ -116,11 +109,9 @@ class PlateReader:
         result = PlateResult(self._close_up.window if found else None)
         if result.plate:
             for cluster in attend(self.maps, self._format, edges, result):
-                reading = self._matcher.read(cluster.may_be_figure)
+                reading = self.matcher.read(cluster.may_be_figure)
                 if reading:
                     result.add(cluster, reading)
-                    if self.watcher:
-                        self.watcher(reading)
         return result
 
     def _set_height(self, height: int) -> None:

@@ -5,25 +5,21 @@ eight at a time. Each other pixel adds one to a tally of 3x3 neighbourhoods, whi
 the end of the frame. Greater displacements take 25 ANDs and bit counts a word.
 """
 
+from hlac_device.layout import CODE_CENTRE, MASK_BITS, Count, Header, Node
+from hlac_spec.masks import MASK_COUNT
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from micropython import const
-
     from hlac_device.viper.types import R1, R2, micropython, ptr8, ptr16, ptr32, uint
 
-_SCRATCH = const(19)
 
-_WIDTH = const(4)
-_DISPLACEMENT = const(10)
-_PLANE_COUNTS = const(11)
-_TALLY = const(12)
-_INTERIOR = const(13)
+# Where the parts of TABLES start.
+_LOWEST_BIT = 256
+_ONE = 512
+_OTHER = _ONE + MASK_COUNT
 
-# A neighbourhood's code has the bits 0 1 2 for the upper row, 6 7 8 for the middle one and
-# 3 4 5 for the lower. Each mask is the centre, 7, and two of these.
-_ONE = const(512)
-_OTHER = const(537)
-_LOWEST_BIT = const(256)
+#: What `count_words` uses of the scratch: a word for each pixel of a neighbourhood.
+NEIGHBOURS_BYTES = 4 * 9
 
 
 def _tables() -> bytearray:
@@ -32,24 +28,24 @@ def _tables() -> bytearray:
     for k in range(1, 256):
         tables[k] = tables[k >> 1] + (k & 1)
         tables[_LOWEST_BIT + k] = 0 if k & 1 else tables[_LOWEST_BIT + (k >> 1)] + 1
-    return tables + bytes(k & 15 for k in b"78210821021068210106382107777763456345345863454582")
+    return tables + MASK_BITS
 
 
 TABLES = _tables()
 
 # A window holds ten pixels of each row: upper, lower, then middle.
-_ROWS = const(1 | 1 << 10 | 1 << 20)
-_GATHER_ROWS = const(1 | 1 << 7 | 1 << 14)
+_ROWS = 1 | 1 << 10 | 1 << 20
+_GATHER_ROWS = 1 | 1 << 7 | 1 << 14
 
 
 @micropython.viper
 def tally_row(base: int, node: ptr32, up: ptr8, middle: ptr8, down: ptr8, tables: ptr8) -> object:
     word_before = ptr32(int(middle) - 4)
     lowest_bit = ptr8(int(tables) + _LOWEST_BIT)
-    tally = base + node[_TALLY]
-    interior_pixels = node[_INTERIOR]
+    tally = base + node[Count.TALLY]
+    interior_pixels = node[Count.INTERIOR]
 
-    i: R1 = (node[_WIDTH] + 31) >> 5 << 2
+    i: R1 = (node[Node.WIDTH] + 31) >> 5 << 2
     while i > 0:
         if not i & 3:
             i >>= 2
@@ -80,16 +76,16 @@ def tally_row(base: int, node: ptr32, up: ptr8, middle: ptr8, down: ptr8, tables
                 cell: R2 = ((seen >> x & 7 * _ROWS) * _GATHER_ROWS >> 14 & 511) + tally
                 ptr8(cell)[0] = ptr8(cell)[0] + 1
                 if not ptr8(cell)[0]:
-                    for mask in range(25):
+                    for mask in range(MASK_COUNT):
                         code = cell - tally
                         if code >> tables[_ONE + mask] & code >> tables[_OTHER + mask] & 1:
-                            ptr32(base + node[_PLANE_COUNTS])[mask] += 256
+                            ptr32(base + node[Count.COUNTS])[mask] += 256
                 edge = (edge - 1) & edge
             i = place
             window = seen
             if not window & 1 << 20 and not middle[i - 1]:
                 break
-    node[_INTERIOR] = interior_pixels
+    node[Count.INTERIOR] = interior_pixels
     return None
 
 
@@ -100,7 +96,7 @@ def fold_tally(at: int, scratch: int, state: ptr32, tables: ptr8) -> object:
     base = int(state)
     node = ptr32(base + at)
     sums = ptr32(base + scratch)
-    cells = base + node[_TALLY] + 128
+    cells = base + node[Count.TALLY] + CODE_CENTRE
     i: R1 = 128
     while i:
         i -= 1
@@ -115,39 +111,50 @@ def fold_tally(at: int, scratch: int, state: ptr32, tables: ptr8) -> object:
             ptr32(cell)[0] = ptr32(cell)[span] + ptr32(cell)[0]
             i = ((i | span) + 1 | span) ^ span
         span <<= 1
-    counts = ptr32(base + node[_PLANE_COUNTS])
-    for mask in range(25):
+    counts = ptr32(base + node[Count.COUNTS])
+    for mask in range(MASK_COUNT):
         code = 1 << tables[_ONE + mask] | 1 << tables[_OTHER + mask]
-        counts[mask] += ptr16(sums)[code & 127 | code >> 1 & 128] + node[_INTERIOR]
-    node[_INTERIOR] = 0
+        counts[mask] += ptr16(sums)[code & 127 | code >> 1 & 128] + node[Count.INTERIOR]
+    node[Count.INTERIOR] = 0
     return None
 
 
 @micropython.viper
-def count_row(state: ptr32, node: ptr32, up: int, middle: int, down: int, tables: ptr8) -> object:
-    reach = node[_DISPLACEMENT]
+def count_words(
+    state: ptr32,
+    node: ptr32,
+    counts: ptr32,
+    centre_row: int,
+    up: int,
+    middle: int,
+    down: int,
+    first_word: int,
+    end_word: int,
+    tables: ptr8,
+) -> object:
+    """Count the masks centred on the bits of `centre_row`, which are among those of `middle`."""
+    reach = node[Count.DISPLACEMENT]
     back = 32 - reach
-    counts = ptr32(int(state) + node[_PLANE_COUNTS])
     ones = ptr8(int(tables) + _ONE)
     others = ptr8(int(tables) + _OTHER)
-    neighbours = ptr32(int(state) + state[_SCRATCH])
+    neighbours = ptr32(int(state) + state[Header.SCRATCH])
     fives = 0x11111111
     fives *= 5
 
-    for word in range((node[_WIDTH] + 31) >> 5):
+    for word in range(first_word, end_word):
         left = (word << 2) - 4
-        centres = ptr32(middle)[word]
+        centres = ptr32(centre_row)[word]
         if not centres:
             continue
         out: R2 = int(neighbours)
-        for k in range(3):
+        for k in range(3):  # in the order of a neighbourhood's code
             row: R1 = left + (middle if k >> 1 else down if k else up)
             here = ptr32(row)[1]
             ptr32(out)[0] = (int(uint(ptr32(row)[0]) >> back) | here << reach) & centres
             ptr32(out)[1] = here & centres
             ptr32(out)[2] = (int(uint(here) >> reach) | ptr32(row)[2] << back) & centres
             out += 12
-        mask: R1 = 25
+        mask: R1 = MASK_COUNT
         while mask:
             mask -= 1
             bits: R2 = neighbours[ones[mask]] & neighbours[others[mask]]

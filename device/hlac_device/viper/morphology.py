@@ -1,16 +1,10 @@
 """One step of dilation or erosion, by a 3x3 cross or square."""
 
+from hlac_device.layout import Kind, Morphology, Node
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from micropython import const
-
     from hlac_device.viper.types import R1, R2, micropython, ptr32, uint
-
-_KIND = const(0)
-_WIDTH = const(4)
-_SQUARE = const(10)
-
-_DILATE = const(4)
 
 
 @micropython.viper
@@ -20,10 +14,10 @@ def morph(node: ptr32, up: ptr32, middle: ptr32, down: ptr32, start: int, inside
     # Going leftward, each word leaves its lowest bit for the next and gives its highest back.
     out = ptr32(start)
     next_out = ptr32(start + 4)
-    i: R1 = (node[_WIDTH] + 31) >> 5
+    i: R1 = (node[Node.WIDTH] + 31) >> 5
     carry = previous = 0
-    if node[_KIND] ^ _DILATE:
-        gate = node[_SQUARE] - 1
+    if node[Node.KIND] & Kind.ERODE:
+        gate = node[Morphology.SQUARE] - 1
         while i:
             i -= 1
             around = up[i] & down[i]
@@ -33,7 +27,7 @@ def morph(node: ptr32, up: ptr32, middle: ptr32, down: ptr32, start: int, inside
             carry = here << 31
         out[0] = previous & -2
     elif inside:
-        gate = -node[_SQUARE]
+        gate = -node[Morphology.SQUARE]
         while i:
             i -= 1
             around = up[i] | down[i]
@@ -42,7 +36,7 @@ def morph(node: ptr32, up: ptr32, middle: ptr32, down: ptr32, start: int, inside
             previous = int(uint(here) >> 1) | carry | here << 1 | here | around
             carry = here << 31
         out[0] = previous
-        here = node[_WIDTH] - 1
+        here = node[Node.WIDTH] - 1
         i = here >> 5
         out[i] &= (2 << (here & 31)) - 1
         next_out[i] = 0

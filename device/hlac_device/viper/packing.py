@@ -1,25 +1,22 @@
 """Binarising a row into packed bits. No word is read unaligned, or outside the row."""
 
+from hlac_device.layout import Node, Threshold
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from micropython import const
-
     from hlac_device.viper.types import R1, R2, micropython, ptr8, ptr16, ptr32
 
-_WIDTH = const(4)
-_LEVEL = const(10)
-_DARK = const(11)
 
-_LOW_TOPS = const(0x08080808)
-_GATHER = const(0x00204081)
+_LOW_TOPS = 0x08080808
+_GATHER = 0x00204081
 
 
 @micropython.viper
 def pack_bytes(node: ptr32, row: int, start: int) -> object:
-    level = node[_LEVEL]
-    dark = node[_DARK]
+    level = node[Threshold.LEVEL]
+    dark = node[Threshold.DARK]
     flip = -dark
-    width = node[_WIDTH]
+    width = node[Node.WIDTH]
     lead = -row & 3
     if lead and lead > width:
         lead = width
@@ -34,7 +31,7 @@ def pack_bytes(node: ptr32, row: int, start: int) -> object:
     end = source + ((width - lead) & -16)
     if level > 128:
         lift = (256 - level) * 0x01010101
-        while source ^ end:
+        while source != end:
             x: R2 = ptr32(source)[0]
             four = ((x & lows) + lift & x) >> 4 & _LOW_TOPS
             x = ptr32(source)[1]
@@ -53,7 +50,7 @@ def pack_bytes(node: ptr32, row: int, start: int) -> object:
         x |= x >> 2
         bright = ~((x >> 4 | x) * 0x01010101)
         seldom_dark = (level - 1) >> 8 | dark
-        while source ^ end:
+        while source != end:
             x = ptr32(source)[0]
             if seldom_dark or (x | ptr32(source)[1] | ptr32(source)[2] | ptr32(source)[3]) & bright:
                 four = ((x & lows) + lift | x) >> 4 & _LOW_TOPS
@@ -70,22 +67,22 @@ def pack_bytes(node: ptr32, row: int, start: int) -> object:
 
     # The pixels after the last whole group, then those before the first aligned word.
     source = row + width
-    if source ^ end:
+    if source != end:
         bits: R2 = 0
-        while source ^ end:
+        while source != end:
             source -= 1
             bits = (ptr8(source)[0] + 256 - level) >> 8 ^ dark | bits << 1
         ptr16(out)[0] = bits
     if lead:
         bits = 0
         source = row + lead
-        while source ^ row:
+        while source != row:
             source -= 1
             bits = (ptr8(source)[0] + 256 - level) >> 8 ^ dark | bits << 1
         halves = ptr16(start)
         count = (width + 15) >> 4
         i: R1 = 0
-        while i ^ count:
+        while i != count:
             bits |= halves[i] << lead
             halves[i] = bits
             bits >>= 16
@@ -99,14 +96,14 @@ def pack_bits(node: ptr32, camera: int, left: int, start: int) -> object:
     """Take a row that the camera has packed already, from pixel `left` on."""
     source = ptr8((left >> 3) + camera)
     out = ptr8(start)
-    width = node[_WIDTH]
+    width = node[Node.WIDTH]
     # Levels 0 and 256 give the same answer for black and for white.
-    kept = 255 * int(node[_LEVEL] & 255 != 0)
-    flip = -(node[_DARK] ^ int(node[_LEVEL] == 0))
+    kept = 255 * int(node[Threshold.LEVEL] & 255 != 0)
+    flip = -(node[Threshold.DARK] ^ int(node[Threshold.LEVEL] == 0))
     left &= 7
     last = (width - 1) >> 3
     bits: R2 = 0
-    if (left + width - 1) >> 3 ^ last:
+    if (left + width - 1) >> 3 != last:
         bits = source[last + 1]
     i: R1 = last + 1
     while i:

@@ -1,19 +1,11 @@
 """One channel of a camera row, as bytes."""
 
+from hlac_device.layout import Header, Sampler
+from hlac_spec import formats
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from micropython import const
-
     from hlac_device.viper.types import R1, R2, micropython, ptr8, ptr32
-
-_FORMAT = const(0)
-_FRAME_WIDTH = const(1)
-_LEFT = const(3)
-
-_MONO = const(1)
-_RGB565_LE = const(2)
-_YUV422 = const(4)
-_RGB888 = const(5)
 
 
 @micropython.viper
@@ -25,21 +17,21 @@ def sample(
     state = ptr32(base)
     weights = ptr32(base + sampler)
     row = (row << 2) + skew
-    fmt = state[_FORMAT]
-    x = state[_LEFT] + first
+    fmt = state[Header.FORMAT]
+    x = state[Header.LEFT] + first
     out += base
-    end = out + ((state[_FRAME_WIDTH] - first - 1) >> shift) + 1
+    end = out + ((state[Header.WIDTH] - first - 1) >> shift) + 1
     size = 1
-    if fmt > _MONO:
-        size = 2 + int(fmt == _RGB888)
+    if fmt != formats.GREY and fmt != formats.MONO:
+        size = 2 + int(fmt == formats.RGB888)
     pitch = size << shift
     pixel: R1 = row + size * x
 
-    if fmt != _MONO and not weights[4] >> 2:
-        pixel += weights[4]
+    if fmt != formats.MONO and not weights[Sampler.PICK] >> 2:  # PICK is 0 to 2, not -1
+        pixel += weights[Sampler.PICK]
         cursor: R2 = out
         fours = out + ((end - out) & -4)
-        while cursor ^ fours:
+        while cursor != fours:
             ptr8(cursor)[0] = ptr8(pixel)[0]
             ptr8(cursor)[1] = ptr8(pixel)[pitch]
             pixel += pitch + pitch
@@ -47,7 +39,7 @@ def sample(
             ptr8(cursor)[3] = ptr8(pixel)[pitch]
             pixel += pitch + pitch
             cursor += 4
-        while cursor ^ end:
+        while cursor != end:
             ptr8(cursor)[0] = ptr8(pixel)[0]
             pixel += pitch
             cursor += 1
@@ -55,15 +47,16 @@ def sample(
 
     sign = 1
     sign <<= 31
-    w0 = (weights[0] ^ sign) - sign
-    w1 = (weights[1] ^ sign) - sign
-    w2 = (weights[2] ^ sign) - sign
-    bias = (weights[3] ^ sign) - sign
-    high = int(fmt == _RGB565_LE)
-    while out ^ end:
-        if not fmt ^ _RGB888:
+    w0 = (weights[Sampler.WEIGHTS] ^ sign) - sign
+    w1 = (weights[Sampler.WEIGHTS + 1] ^ sign) - sign
+    w2 = (weights[Sampler.WEIGHTS + 2] ^ sign) - sign
+    bias = (weights[Sampler.BIAS] ^ sign) - sign
+    high = int(fmt == formats.RGB565_LE)
+    is_rgb565 = high | int(fmt == formats.RGB565_BE)
+    while out != end:
+        if fmt == formats.RGB888:
             value: R2 = ptr8(pixel)[0] * w0 + ptr8(pixel)[1] * w1 + ptr8(pixel)[2] * w2
-        elif not fmt >> 1 ^ 1:
+        elif is_rgb565:
             value = ptr8(pixel)[high] << 8 | ptr8(pixel)[high ^ 1]
             # Times 33/4 or 65/16 repeats a field's top bits below it.
             value = (
@@ -72,9 +65,9 @@ def sample(
                 + ((value & 31) * 33 >> 2) * w2
             )
         else:
-            if not fmt:
+            if fmt == formats.GREY:
                 value = ptr8(pixel)[0] * w0
-            elif fmt ^ _YUV422:
+            elif fmt != formats.YUV422:
                 value = (ptr8(row)[x >> 3] >> (x & 7) & 1) * 255 * w0
             else:
                 value = (x >> 1 << 2) + row
@@ -82,7 +75,7 @@ def sample(
             x += 1 << shift
         value = (value + bias) >> 8
         if value >> 8:
-            value = ~(value >> 30)
+            value = ~(value >> 30)  # as a byte, 0 if negative and else 255
         ptr8(out)[0] = value
         out += 1
         pixel += pitch

@@ -8,7 +8,6 @@
 #pragma GCC target("avx2,bmi,bmi2,popcnt")
 #endif
 
-#define HLAC_TRAINING
 #define HLAC_WIDE
 #define HLAC_X86
 #define hlac_run hlac_run_avx2

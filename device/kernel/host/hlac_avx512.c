@@ -12,7 +12,6 @@
     "avx512f,avx512bw,avx512vl,avx512vbmi,avx512vbmi2,avx512vpopcntdq,bmi,bmi2,popcnt")
 #endif
 
-#define HLAC_TRAINING
 #define HLAC_WIDE
 #define HLAC_X86
 #define HLAC_AVX512

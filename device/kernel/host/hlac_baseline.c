@@ -1,5 +1,4 @@
 /* The kernel for any host, and the choice of a faster build at run time. */
-#define HLAC_TRAINING
 #if defined(__GNUC__) && defined(__aarch64__)
 #define HLAC_WIDE
 #endif

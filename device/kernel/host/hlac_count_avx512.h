@@ -18,7 +18,7 @@ HLAC_INLINE __m512i hlac_add_blocks(__m512i a, __m512i b) {
 HLAC_INLINE void hlac_count_dense(hlac_u32 *counts, const hlac_rows *rows, int32_t width,
                                   int32_t displacement) {
 #define HLAC_CLEAR_SUM(mask, one, other) sums[mask] = _mm512_setzero_si512();
-    __m512i sums[HLAC_MASKS], by = _mm512_set1_epi64(displacement);
+    __m512i sums[HLAC_MASK_COUNT], by = _mm512_set1_epi64(displacement);
     HLAC_EACH_MASK(HLAC_CLEAR_SUM)
     int any = 0;
     for (int32_t i = 0, words = hlac_words(width); i < words; i += 8) {

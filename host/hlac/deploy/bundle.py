@@ -1,4 +1,4 @@
-"""The runtime as .mpy files: just the modules that a kind of model and a kernel need."""
+"""The runtime as .mpy files: just the modules, stages and head that a model needs."""
 
 import ast
 import subprocess
@@ -10,19 +10,24 @@ from pathlib import Path
 
 import mpy_cross
 
-from hlac.deploy import viper
+from hlac.deploy import pruning, viper
 from hlac.deploy.linking import joined
 from hlac.deploy.slimming import slim
-from hlac.model import AnyModel
+from hlac.model import Needs
 from hlac_spec.errors import HlacError
+from hlac_spec.model import HEADS
 
 _PACKAGES = "hlac_device", "hlac_spec"
 _READERS = {"counter": "hlac_device.scanner", "plate": "hlac_device.plate.reader"}
 _KERNELS = {"counter": "hlac_device.kernel", "plate": "hlac_device.plate.kernel"}
-_PARTS = {
-    _KERNELS["counter"]: "hlac_device.viper.",
-    _KERNELS["plate"]: "hlac_device.plate.viper.",
-    _READERS["plate"]: "hlac_device.plate.",
+# Modules that a board gets joined with others: what those others' names start with, and the one
+# name in it that the board uses, if the rest can go.
+_JOINED = {
+    _KERNELS["counter"]: ("hlac_device.viper.", "run"),
+    _KERNELS["plate"]: ("hlac_device.plate.viper.", "run"),
+    _READERS["plate"]: ("hlac_device.plate.", None),
+    **{f"hlac_spec.heads.{head}": ("hlac_spec.heads.", "Records") for head in HEADS},
+    **{f"hlac_device.heads.{head}": ("hlac_device.heads.", "Head") for head in HEADS},
 }
 
 
@@ -52,18 +57,22 @@ def _locate(module: str) -> tuple[str, str] | None:
 
 
 @cache
-def _linked(module: str, source: str) -> str:
-    """The source, with the modules that only it uses joined to it."""
-    if module not in _PARTS:
+def _linked(module: str, source: str, parts: int) -> str:
+    """The source, with the modules that only it uses joined to it, less what `parts` rule out."""
+    if module not in _JOINED:
         return source
+    prefix, entry = _JOINED[module]
 
-    def read(part: str) -> str | None:
-        found = part.startswith(_PARTS[module]) and part not in _PARTS and _locate(part)
+    def read(name: str) -> str | None:
+        found = name.startswith(prefix) and name not in _JOINED and _locate(name)
         return found[1] if found else None
 
-    tree = joined(source, read)
+    tree = joined(source, read, {"HELD": parts})
     if module == _KERNELS["counter"]:
+        pruning.drop_dead_branches(tree)
         viper.inline(tree)
+    if entry:
+        pruning.keep_only(tree, entry)
     return ast.unparse(tree)
 
 
@@ -80,12 +89,13 @@ def _imports(source: str) -> list[str]:
 
 
 def runtime_sources(
-    model: AnyModel, arch: str, kernel: str, also: Iterable[str] = ()
+    needs: Needs, arch: str, kernel: str, also: Iterable[str] = ()
 ) -> dict[str, str]:
     """The source of each module of `runtime_files`, by its path less the suffix."""
-    program = model.program
+    program = needs.program
     pending = [_READERS[program], _KERNELS[program], *also]
-    if model.is_conveyor:
+    pending += [f"{package}.heads.{head}" for package in _PACKAGES for head in needs.heads]
+    if needs.is_conveyor:
         pending.append("hlac_device.conveyor")
     # What imports the other kind's reader or the conveyor does so only for such a model.
     passed = {"", *_READERS.values(), "hlac_device.conveyor"} - set(pending)
@@ -99,23 +109,23 @@ def runtime_sources(
         if module == _KERNELS[program] and kernel != "viper":
             from hlac.deploy.machine_code import wrapper_source
 
-            sources[module.replace(".", "/")] = wrapper_source(program, kernel, arch)
+            sources[module.replace(".", "/")] = wrapper_source(program, needs.parts, kernel, arch)
         elif found := _locate(module):
             path, source = found
-            sources[path] = _linked(module, source)
+            sources[path] = _linked(module, source, needs.parts)
             pending.extend(_imports(sources[path]))
     return dict(sorted(sources.items()))
 
 
 def runtime_files(
-    model: AnyModel, arch: str, kernel: str, also: Iterable[str] = ()
+    needs: Needs, arch: str, kernel: str, also: Iterable[str] = ()
 ) -> dict[str, bytes]:
-    """Relative path -> contents, for a board on which `hlac_device.load(model, ...)` is to work.
+    """Relative path -> contents, for a board that is to load models with these `needs`.
 
     `arch` is an `mpy-cross -march` name, and `kernel` is "viper" or a core. The device modules
     named in `also` are added with all that they import.
     """
     return {
         f"{path}.mpy": compile_module(source, path.rpartition("/")[2], arch)
-        for path, source in runtime_sources(model, arch, kernel, also).items()
+        for path, source in runtime_sources(needs, arch, kernel, also).items()
     }

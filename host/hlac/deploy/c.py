@@ -2,11 +2,11 @@
 
 import re
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from importlib.resources import files
-from importlib.resources.abc import Traversable
 
 from hlac.model import AnyModel, Model
+from hlac_device.layout import PARTS
 from hlac_device.plan import Plan
 from hlac_spec import formats, limits
 from hlac_spec.errors import HlacError
@@ -14,6 +14,17 @@ from hlac_spec.model import CONVEYOR, MEASURE, ModelFile
 from hlac_spec.planes import follows_frame
 
 _NOTICE = "/* Written by `hlac export`. Export again to change it. */\n"
+# What the library has besides the kernel and the model, from `device/kernel/export`.
+_LIBRARY = (
+    "CMakeLists.txt",
+    "library.properties",
+    "examples/desktop/main.c",
+    "examples/sketch/sketch.ino",
+    "src/hlac.c",
+    "src/hlac.h",
+    "src/hlac_private.h",
+    "src/hlac_value.c",
+)
 
 
 def c_string(text: str) -> str:
@@ -66,19 +77,28 @@ def _source(model: ModelFile, plan: Plan) -> str:
         [
             f'{_NOTICE}#include "hlac_private.h"\n',
             f"const char *const hlac_names[HLAC_MODEL_NAMES] = {{\n{names}}};\n",
-            _array("int8_t hlac_model_shifts[HLAC_MODEL_OUTPUTS]", model.shifts),
+            _array("int8_t hlac_model_shifts[HLAC_MODEL_OUTPUTS]", model.head.shifts),
             _array("int32_t hlac_model_plan[HLAC_MODEL_PLAN_WORDS]", plan.words),
             _array("uint8_t hlac_model_file[]", model.data),
         ]
     )
 
 
-def _tree(folder: Traversable, prefix: str = "") -> Iterator[tuple[str, bytes]]:
-    for entry in folder.iterdir():
-        if entry.is_dir():
-            yield from _tree(entry, f"{prefix}{entry.name}/")
-        else:
-            yield prefix + entry.name, entry.read_bytes()
+def _parts_header(plan: Plan) -> str:
+    names = [f"HLAC_PART_{name.upper()}" for name, bit in PARTS.items() if plan.parts & bit]
+    return f"{_NOTICE}#define HLAC_PARTS (" + " | \\\n    ".join(names) + ")\n"
+
+
+def _kernel_files() -> dict[str, bytes]:
+    """The kernel's source, and every header that it includes on any processor but a host's."""
+    found: dict[str, bytes] = {}
+    pending = ["hlac_kernel.c"]
+    while pending:
+        name = pending.pop()
+        if name not in found:
+            found[name] = (files("hlac_kernel") / name).read_bytes()
+            pending += re.findall(r'^#include "(\w+\.h)"', found[name].decode(), re.MULTILINE)
+    return found
 
 
 def c_files(model: AnyModel, fmt: int | None = None, width: int | None = None) -> dict[str, bytes]:
@@ -91,11 +111,10 @@ def c_files(model: AnyModel, fmt: int | None = None, width: int | None = None) -
     fmt = model.design.format if fmt is None else fmt
     width = model.design.max_width if width is None else width
     plan = model.plan(fmt, width)
-    kernel = files("hlac_kernel")
-    sources = [entry for entry in kernel.iterdir() if entry.name.endswith((".c", ".h"))]
     return {
-        **dict(_tree(kernel / "export")),
-        **{f"src/{entry.name}": entry.read_bytes() for entry in sources},
+        **{path: (files("hlac_kernel") / "export" / path).read_bytes() for path in _LIBRARY},
+        **{f"src/{name}": source for name, source in _kernel_files().items()},
+        "src/hlac_parts.h": _parts_header(plan).encode(),
         "src/hlac_model.h": _header(model.file, plan, fmt, width).encode(),
         "src/hlac_model.c": _source(model.file, plan).encode(),
     }

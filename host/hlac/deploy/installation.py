@@ -36,7 +36,7 @@ def slot_files(
     """All that a slot holds but its manifest."""
     settings = {"camera": camera, "conveyor": model.is_conveyor, "paced": board.streams}
     return {
-        **runtime_files(model, arch, kernel, ["hlac_device.app", "hlac_device.camera"]),
+        **runtime_files(model.needs, arch, kernel, ["hlac_device.app", "hlac_device.camera"]),
         **adapter_file(board, arch),
         "model.hlac": model.data,
         "settings.json": json.dumps(settings, sort_keys=True).encode(),

@@ -1,7 +1,7 @@
 """Joining device modules into one, since every module and every name costs heap."""
 
 import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 from hlac.deploy.slimming import Substitution, slim
 
@@ -31,10 +31,11 @@ def _constants_of(node: ast.stmt, known: dict[str, int]) -> dict[str, int]:
     return made if all(name.isupper() and type(made[name]) is int for name in made) else {}
 
 
-def joined(source: str, read: Reader) -> ast.Module:
+def joined(source: str, read: Reader, settings: Mapping[str, int] | None = None) -> ast.Module:
     """`source`, with the modules that it takes names from, and with no named integer constants.
 
-    Modules may repeat a definition word for word. Any other clash of names is a mistake.
+    `settings` replace the constants of the same names. Modules may repeat a definition word for
+    word. Any other clash of names is a mistake.
     """
     texts: dict[str, str] = {}
     constants: dict[str, int] = {}
@@ -49,5 +50,5 @@ def joined(source: str, read: Reader) -> ast.Module:
         if texts.setdefault(name, text) != text:
             raise ValueError(f"two joined modules define {name} differently")
     module = ast.Module(body, [])
-    Substitution(constants).visit(module)
+    Substitution({**constants, **(settings or {})}).visit(module)
     return module

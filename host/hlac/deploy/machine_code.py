@@ -1,6 +1,6 @@
 """A C kernel's machine code as a MicroPython module, for stock firmware."""
 
-from hlac.engine.cores import machine_code
+from hlac.engine.machine_code import machine_code
 from hlac_spec.errors import HlacError
 
 #: The `mpy-cross` architectures whose processors can execute each core's code.
@@ -30,10 +30,10 @@ def run(a0, a1, a2, a3):
 """
 
 
-def wrapper_source(program: str, core: str, arch: str) -> str:
+def wrapper_source(program: str, parts: int, core: str, arch: str) -> str:
     """A module whose `run(state, operation, data, rows)` is `program` as compiled for `core`."""
     if arch not in ARCHITECTURES.get(core, ()):
         raise HlacError(f"the {core} kernel cannot run on a board of architecture {arch}")
-    code = machine_code(core, program)
+    code = machine_code(core, program, parts)
     halfwords = (int.from_bytes(code[at : at + 2], "little") for at in range(0, len(code), 2))
     return (_RV32 if core == "rv32" else _THUMB).format(halfwords=",".join(map(str, halfwords)))

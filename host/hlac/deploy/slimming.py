@@ -1,15 +1,21 @@
-"""Preparing device source for the compiler. The source also runs as written, larger and slower."""
+"""Preparing device source for the compiler."""
 
 import ast
+from collections.abc import Mapping
 from functools import lru_cache
 from importlib import import_module
+from typing import Any
 
 from hlac.deploy import viper
+from hlac_spec.model import HEADS
 
-# Modules whose integer constants are written into their users, and so may never reach the board.
+Constant = int | str | bytes
+# Modules whose constants are written into their users, and so may never reach the board.
 _CONSTANTS = {
-    *(f"hlac_spec.{name}" for name in ("formats", "limits", "model", "planes", "plate")),
-    *(f"hlac_device.{name}" for name in ("layout", "stages")),
+    "hlac_device.layout",
+    *(f"hlac_spec.{name}" for name in ("formats", "limits", "masks", "model", "planes", "plate")),
+    "hlac_spec.records",
+    *(f"hlac_spec.heads.{name}" for name in ("weights", *HEADS)),
 }
 
 
@@ -40,21 +46,31 @@ class _Slimmer(ast.NodeTransformer):
 class Substitution(ast.NodeTransformer):
     """Writes values in place of names, which may be dotted."""
 
-    def __init__(self, values: dict[str, int]) -> None:
+    def __init__(self, values: Mapping[str, Constant]) -> None:
         self._values = values
 
     def visit_Name(self, node: ast.Name | ast.Attribute) -> ast.AST:
         value = self._values.get(ast.unparse(node))
         return (
-            self.generic_visit(node) if value is None else ast.parse(str(value), mode="eval").body
+            self.generic_visit(node) if value is None else ast.parse(repr(value), mode="eval").body
         )
 
     visit_Attribute = visit_Name
 
 
-def _constants(module: str) -> dict[str, int]:
-    names = vars(import_module(module)) if module in _CONSTANTS else {}
-    return {name: value for name, value in names.items() if name.isupper() and type(value) is int}
+def _imported(module: str, name: str) -> Any:
+    """What `from module import name` gives, if that may hold constants to be written in."""
+    if f"{module}.{name}" in _CONSTANTS:
+        return import_module(f"{module}.{name}")
+    return getattr(import_module(module), name, None) if module in _CONSTANTS else None
+
+
+def _constants(name: str, value: Any) -> dict[str, Constant]:
+    """A constant itself, or those of a module or class, by the names that its user writes."""
+    if isinstance(value, Constant):
+        return {name: value}
+    inner = {f"{name}.{field}": getattr(value, field) for field in dir(value) if field.isupper()}
+    return {dotted: held for dotted, held in inner.items() if isinstance(held, Constant)}
 
 
 def _names(tree: ast.Module) -> set[str]:
@@ -64,14 +80,12 @@ def _names(tree: ast.Module) -> set[str]:
 def _fold_constants(tree: ast.Module) -> None:
     """Replace imported constants by their values, and drop the names imported only for them."""
     imports = [node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)]
-    values: dict[str, int] = {}
+    values: dict[str, Constant] = {}
     before = _names(tree)
     for node in imports:
         for alias in node.names:
-            local, inner = alias.asname or alias.name, _constants(f"{node.module}.{alias.name}")
-            values |= {f"{local}.{name}": value for name, value in inner.items()}
-            if alias.name in (outer := _constants(str(node.module))):
-                values[local] = outer[alias.name]
+            imported = _imported(node.module or "", alias.name)
+            values |= _constants(alias.asname or alias.name, imported)
     Substitution(values).visit(tree)
     gone = before - _names(tree)
     for node in imports:

@@ -1,12 +1,11 @@
 """The optimisations that MicroPython's viper compiler does not make.
 
-A call between viper functions boxes every argument and costs as much as a short row, and only
-two locals live in registers. The source is right without any of this.
+A call between viper functions boxes every argument and costs as much as a short row, only two
+locals live in registers, and a comparison takes several instructions.
 """
 
 import ast
 import copy
-from collections import Counter
 
 _REGISTERS = "R1", "R2"
 
@@ -27,7 +26,6 @@ class _Inliner(ast.NodeTransformer):
 
     def __init__(self, stages: dict[str, ast.FunctionDef]) -> None:
         self._stages = stages
-        self.inlined: set[ast.stmt] = set()
 
     def visit_Expr(self, node: ast.Expr) -> ast.AST | list[ast.stmt]:
         call = node.value
@@ -36,6 +34,7 @@ class _Inliner(ast.NodeTransformer):
         stage = self._stages[ast.unparse(call.func)]
         if [n for n in ast.walk(stage) if isinstance(n, ast.Return)] != stage.body[-1:]:
             return node
+        stage = copy.deepcopy(stage)
         names = [n for n in ast.walk(stage) if isinstance(n, ast.Name)]
         assigned = {name.id for name in names if isinstance(name.ctx, ast.Store)}
         renamed = {name: f"{stage.name}_{name}" for name in assigned}
@@ -47,18 +46,16 @@ class _Inliner(ast.NodeTransformer):
                 cast = ast.unparse(parameter.annotation or ast.Name(""))
                 bindings += ast.parse(f"{name} = {cast}({ast.unparse(value)})").body
         _rename(stage, renamed)
-        self.inlined.add(stage)
         return bindings + stage.body[:-1]
 
 
 def inline(module: ast.Module) -> None:
-    """Inline each viper function that is used once, by another, and returns only at its end."""
-    uses = Counter(node.id for node in ast.walk(module) if isinstance(node, ast.Name))
+    """Inline where one viper function calls another as a statement, if that returns only at its
+    end. A function must be defined before those that call it."""
     functions = [node for node in module.body if isinstance(node, ast.FunctionDef)]
-    inliner = _Inliner({f.name: f for f in functions if _is_viper(f) and uses[f.name] == 1})
-    for function in filter(_is_viper, functions):
-        inliner.visit(function)
-    module.body = [node for node in module.body if node not in inliner.inlined]
+    stages = {function.name: function for function in functions if _is_viper(function)}
+    for function in stages.values():
+        _Inliner(stages).visit(function)
 
 
 class _PlainStores(ast.NodeTransformer):
@@ -69,15 +66,30 @@ class _PlainStores(ast.NodeTransformer):
         return ast.copy_location(ast.Assign([node.target], value), node)
 
 
-def tune(function: ast.FunctionDef) -> None:
-    """Give viper's two registers to the locals annotated `R1` and `R2`.
+def _cheap_test(test: ast.expr) -> ast.expr:
+    """A condition with `a ^ b`, which is one instruction, in place of `a != b` and its opposite."""
+    match test:
+        case ast.BoolOp(joiner, values):
+            return ast.BoolOp(joiner, [_cheap_test(value) for value in values])
+        case ast.Compare(left, [ast.Eq() | ast.NotEq() as operator], [right]):
+            is_zero = isinstance(right, ast.Constant) and right.value == 0
+            difference = left if is_zero else ast.BinOp(left, ast.BitXor(), right)
+            return ast.UnaryOp(ast.Not(), difference) if type(operator) is ast.Eq else difference
+    return test
 
-    They belong to a function's first two locals, and parameters come first. So those parameters,
+
+def tune(function: ast.FunctionDef) -> None:
+    """Make stores and tests cheap, and give viper's registers to the locals annotated `R1`, `R2`.
+
+    Those belong to a function's first two locals, and parameters come first. So those parameters,
     which must be `int`, are moved aside, and the annotated locals take their names.
     """
     if not _is_viper(function):
         return
     _PlainStores().visit(function)
+    for node in ast.walk(function):
+        if isinstance(node, ast.If | ast.IfExp | ast.While):
+            node.test = _cheap_test(node.test)
     homes = {
         ast.unparse(node.target): ast.unparse(node.annotation)
         for node in ast.walk(function)

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
 import unicorn
 from unicorn import arm_const as arm
 from unicorn import riscv_const as riscv
 
+from hlac.engine.machine_code import machine_code
 from hlac.engine.runtime import Runtime
+from hlac_device.layout import ALL_PARTS
 
 if TYPE_CHECKING:
     from hlac.frames import Frame
@@ -33,20 +34,16 @@ _RV_REGISTERS = [getattr(riscv, f"UC_RISCV_REG_{r}") for r in ("A0", "A1", "A2",
 _WORKER = ThreadPoolExecutor(1)
 
 
-def machine_code(core: str, program: str = "counter") -> bytes:
-    """Position-independent code with its entry at byte 0, to be placed at a multiple of 4."""
-    return (files("hlac") / "machine_code" / f"{program}-{core}.bin").read_bytes()
-
-
 class Core:
     """A kernel, `run(state, operation, data, rows)`, that executes on an emulated core.
 
-    The state is copied to `STATE` and the data to `DATA`, which is read-only.
+    Its code is that which a board gets for a model that needs `parts`. The state is copied to
+    `STATE` and the data to `DATA`, which is read-only.
     """
 
-    def __init__(self, core: str, program: str = "counter", code: bytes | None = None) -> None:
+    def __init__(self, core: str, program: str = "counter", parts: int = ALL_PARTS) -> None:
         architecture, mode, model = _MACHINES[core]
-        self.code = code or machine_code(core, program)
+        self.code = machine_code(core, program, parts)
         self.machine: Any = unicorn.Uc(architecture, mode)
         self.machine.ctl_set_cpu_model(model)
         self.machine.mem_map(CODE, _CODE_BYTES, unicorn.UC_PROT_READ | unicorn.UC_PROT_EXEC)
@@ -107,8 +104,8 @@ class Core:
 class CoreRuntime(Runtime):
     """The runtime with its kernel on an emulated core. Its Python runs on this computer."""
 
-    def __init__(self, core: str, program: str = "counter") -> None:
-        self._core = Core(core, program)
+    def __init__(self, core: str, program: str = "counter", parts: int = ALL_PARTS) -> None:
+        self._core = Core(core, program, parts)
         super().__init__(self._core)
 
     def read_counting(self, data: bytes, frame: Frame) -> tuple[Any, int]:

@@ -6,8 +6,11 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from hlac_device import stages
+from hlac_device.heads import head_of
+from hlac_device.layout import Kind
 from hlac_device.plan import Plan
 from hlac_spec import formats
+from hlac_spec.model import ModelFile
 from hlac_spec.planes import Meter, Plane
 
 if TYPE_CHECKING:
@@ -18,12 +21,12 @@ DEFAULT_BUDGET = 16.0
 
 # Cortex-M4 instructions for each (row, pixel) that a stage gives out.
 _STAGE = {
-    stages.HALVE: (150, 7.2),
-    stages.CONTRAST: (230, 14.0),
-    stages.THRESHOLD: (75, 0.93),
-    stages.DILATE: (95, 0.63),
-    stages.ERODE: (85, 0.63),
-    stages.COUNT: (45, 0.16),
+    Kind.HALVE: (150, 7.2),
+    Kind.CONTRAST: (230, 14.0),
+    Kind.THRESHOLD: (75, 0.93),
+    Kind.DILATE: (95, 0.63),
+    Kind.ERODE: (85, 0.63),
+    Kind.COUNT: (45, 0.16),
 }
 _RATIO_PIXEL = 3.0  # more, for relative contrast
 _AWKWARD_ROW = 90  # more, to binarise a dark plane or a ragged row
@@ -47,9 +50,9 @@ def _sampling(fmt: int, sampler: Sequence[int], step: int) -> tuple[float, float
 def _stage_cost(key: Sequence[Any], fmt: int, width: int) -> float:
     kind, shift = key[:2]
     row, pixel = _STAGE.get(kind) or _sampling(fmt, key[2], 1 << shift)
-    if kind == stages.CONTRAST:
+    if kind == Kind.CONTRAST:
         pixel += _RATIO_PIXEL * key[3]
-    if kind == stages.THRESHOLD and (key[2] or width >> shift & 7):
+    if kind == Kind.THRESHOLD and (key[2] or width >> shift & 7):
         row += _AWKWARD_ROW
     return float(row + pixel * (width >> shift))
 
@@ -89,6 +92,7 @@ def measure(model: bytes, frames: Iterable[Frame], core: str = "cortex-m4") -> f
     """The kernel's mean instructions an input pixel on an emulated core; a few million a second."""
     from hlac.engine.cores import CoreRuntime
 
-    runtime = CoreRuntime(core)
+    file = ModelFile(model)
+    runtime = CoreRuntime(core, parts=head_of(file).plan(file, file.format, file.max_width).parts)
     costs = [runtime.read_counting(model, f)[1] / (f.width * f.height) for f in frames]
     return float(sum(costs) / len(costs))

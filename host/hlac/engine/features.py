@@ -11,14 +11,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from hlac import native
 from hlac.frames import Frame, as_image
-from hlac_device import layout, stages
+from hlac_device import layout
+from hlac_device.layout import Header
 from hlac_device.plan import Plan
 from hlac_spec import formats
 from hlac_spec.errors import HlacError
-from hlac_spec.planes import STATS_PER_METER, Meter, Plane, plain_plane
+from hlac_spec.planes import STATS_PER_METER, Grid, Meter, Plane, plain_plane
 
 _run = native.kernel()
-_TILES = stages.COUNT + 1
 
 
 def checked_threshold(threshold: int) -> int:
@@ -47,27 +47,6 @@ def features(image: ArrayLike, threshold: int = 128) -> NDArray[np.int64]:
     return np.frombuffer(state, np.int32, 25, 4 * first).astype(np.int64)
 
 
-class _TilePlan(Plan):
-    """Counts each plane in square tiles. Their counts follow one another from `tiles` on."""
-
-    def __init__(self, counter: FeatureExtractor, frame: Frame, size: int) -> None:
-        self.grid = -(-frame.height // size), -(-frame.width // size)
-        self._size, self._planes, self.tiles = size, len(counter.planes), 0
-        super().__init__(counter.planes, counter.meters, frame.format, frame.width)
-        for kind in range(layout.HEADER_WORDS, self.nodes_end >> 2, layout.NODE_WORDS):
-            if self.words[kind] == stages.COUNT:
-                self.words[kind] = _TILES
-
-    def _node(self, stage: stages.Stage, table: int) -> list[int]:
-        if stage.key[0] != stages.COUNT:
-            return super()._node(stage, table)
-        _, shift, displacement, plane = stage.key
-        plane_bytes = 100 * self.grid[0] * self.grid[1]
-        self.tiles = self.tiles or self.reserve(self._planes * plane_bytes)
-        side = stages.log2(self._size) - shift
-        return [0, 0, 0, 0, 0, displacement, self.tiles + plane * plane_bytes, side, self.grid[1]]
-
-
 class FeatureExtractor:
     """Counts any number of planes at once, sharing their common stages. Safe across threads.
 
@@ -77,7 +56,7 @@ class FeatureExtractor:
     def __init__(self, planes: Sequence[Plane], meters: Sequence[Meter] = ()) -> None:
         self.planes, self.meters = tuple(planes), tuple(meters)
         self._plans: dict[int, Plan] = {}
-        self._tile_plans: dict[tuple[int, ...], _TilePlan] = {}
+        self._tile_plans: dict[tuple[int, ...], Plan] = {}
 
     def counts(self, frame: Frame) -> NDArray[np.int32]:
         """The counts, shaped (planes, 25)."""
@@ -94,25 +73,29 @@ class FeatureExtractor:
             self._plans[frame.format] = plan
         state = _scan(plan, frame)
         counts = state[plan.counts >> 2 :][: 25 * len(self.planes)]
-        stats = state[state[layout.STATS] >> 2 :][: STATS_PER_METER * len(self.meters)]
+        stats = state[state[Header.STATS] >> 2 :][: STATS_PER_METER * len(self.meters)]
         return counts.reshape(-1, 25).copy(), stats.copy()
 
     def tiles(self, frame: Frame, size: int) -> NDArray[np.int32]:
-        """The counts of masks centred in each tile of `size` (8, 16 or 32) frame pixels a side.
+        """The counts of masks centred in each tile of `size` frame pixels a side, which must be a
+        multiple of every plane's shrink.
 
         Shaped (planes, rows, columns, 25); summing over the tiles gives `counts`.
         """
+        rows, columns = -(-frame.height // size), -(-frame.width // size)
         key = frame.format, frame.width, frame.height, size
         if key not in self._tile_plans:
-            self._tile_plans[key] = _TilePlan(self, frame, size)
+            sides = [size // plane.shrink for plane in self.planes]
+            grids = [Grid(0, 0, side, side, columns, rows) for side in sides]
+            self._tile_plans[key] = Plan(self.planes, self.meters, frame.format, frame.width, grids)
         plan = self._tile_plans[key]
-        shape = len(self.planes), *plan.grid, 25
-        return _scan(plan, frame)[plan.tiles >> 2 :][: np.prod(shape)].reshape(shape)
+        counts = _scan(plan, frame)[plan.counts >> 2 : plan.words[Header.STATS] >> 2]
+        return counts.reshape(len(self.planes), rows, columns, 25)
 
 
 def _scan(plan: Plan, frame: Frame) -> NDArray[np.int32]:
     state = np.empty(plan.size >> 2, np.int32)  # the kernel zeroes what lies past the plan's words
     state[: len(plan.words)] = plan.words
-    state[layout.WIDTH], state[layout.STRIDE] = frame.width, frame.stride
+    state[Header.WIDTH], state[Header.STRIDE] = frame.width, frame.stride
     _run(state, layout.FRAME, frame.rows, frame.height)
     return state

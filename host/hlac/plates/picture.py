@@ -8,8 +8,8 @@ from hlac.data.images import encoded
 from hlac.frames import Frame, to_image
 from hlac.model import PlateModel
 from hlac.plates import summary
-from hlac_device.plate.maps import A
-from hlac_device.plate.matching import Reading
+from hlac_device.plate.maps import A, Maps
+from hlac_device.plate.matching import Matcher, Reading
 from hlac_device.plate.memory import Memory
 from hlac_device.plate.reader import PlateReader
 from hlac_spec import plate
@@ -21,6 +21,22 @@ COLUMN = 52
 LINE = 20
 FRAME = 256
 TABLE_COLUMNS = 12  # a large memory shows only each place's best symbols
+
+
+class _RecordingMatcher(Matcher):
+    """Keeps each reading, with the picture of its cluster."""
+
+    def __init__(self, maps: Maps, memory: Memory) -> None:
+        super().__init__(maps, memory)
+        self._state = maps.state
+        self.seen: list[tuple[Image.Image, Reading]] = []
+
+    def read(self, thorough: bool) -> Reading | None:
+        reading = super().read(thorough)
+        if reading:
+            cells = self._state.tobytes()[A : A + plate.CELLS]
+            self.seen.append((Image.frombytes("L", (plate.SIDE, plate.SIDE), cells), reading))
+        return reading
 
 
 def _template(memory: Memory, index: int) -> Image.Image:
@@ -54,13 +70,7 @@ def explain(model: PlateModel, frame: Frame) -> bytes:
     """A PNG of the frame with the plate outlined, then one row for each cluster."""
     shape = frame.width, frame.height, frame.format, frame.stride
     reader = PlateReader(model.data, *shape, native.kernel(model.program))
-    seen: list[tuple[Image.Image, Reading]] = []
-
-    def keep(reading: Reading) -> None:
-        cells = reader.maps.state.tobytes()[A : A + plate.CELLS]
-        seen.append((Image.frombytes("L", (plate.SIDE, plate.SIDE), cells), reading))
-
-    reader.watcher = keep
+    reader.matcher = matcher = _RecordingMatcher(reader.maps, reader.memory)
     report = reader.read(frame.buffer, frame.height).report()
     photo = Image.fromarray(to_image(frame)).convert("RGB")
     if report["plate"]:
@@ -68,7 +78,7 @@ def explain(model: PlateModel, frame: Frame) -> bytes:
         ImageDraw.Draw(photo).ellipse((left, top, left + width, top + height), None, "blue", 3)
     photo.thumbnail((FRAME, FRAME))
     rows = []
-    for (cluster, reading), facts in zip(seen, report["interpretations"], strict=True):
+    for (cluster, reading), facts in zip(matcher.seen, report["interpretations"], strict=True):
         title = "{cluster} cluster: {reading}, margin {margin}, salience {salience}".format(**facts)
         if not facts["legible"]:
             title += " (not legible)"

@@ -6,7 +6,7 @@ from hlac.deploy.boards import Board, all_boards
 from hlac.deploy.bundle import runtime_files
 from hlac.deploy.camera import camera_settings
 from hlac.deploy.machine_code import ARCHITECTURES
-from hlac.engine.cores import machine_code
+from hlac.engine.machine_code import machine_code
 from hlac.frames import Frame
 from hlac.model import AnyModel, Model
 from hlac.progress import Progress
@@ -28,9 +28,11 @@ def estimated_frame_rate(instructions: float, clock_mhz: int) -> float:
 
 def footprint(model: AnyModel, kernel: str, arch: str | None = None) -> dict[str, int | None]:
     """Bytes of the kernel's machine code, of the runtime's files with it, and of its state."""
-    files = runtime_files(model, arch or ARCHITECTURES[kernel][0], kernel)
+    files = runtime_files(model.needs, arch or ARCHITECTURES[kernel][0], kernel)
     return {
-        "code_bytes": None if kernel == "viper" else len(machine_code(kernel, model.program)),
+        "code_bytes": None
+        if kernel == "viper"
+        else len(machine_code(kernel, model.program, model.needs.parts)),
         "runtime_bytes": sum(map(len, files.values())),
         "ram_bytes": model.describe()["state_bytes"],
     }

@@ -8,9 +8,9 @@ from scipy import ndimage
 
 from hlac.frames import Frame
 from hlac_spec.design import Design
+from hlac_spec.heads.classify import class_distances
 from hlac_spec.masks import MASKS
 from hlac_spec.model import LOGARITHMIC
-from hlac_spec.oracle.decision import class_distances
 from hlac_spec.oracle.frame import look, region
 from hlac_spec.oracle.pixels import components
 from hlac_spec.oracle.views import Bits, mask_matches

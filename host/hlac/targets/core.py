@@ -2,7 +2,7 @@
 
 from hlac.engine.cores import CoreRuntime
 from hlac.frames import Frame
-from hlac.model import AnyModel, Report, as_model
+from hlac.model import AnyModel, Needs, Report, as_model
 
 
 class CoreTarget:
@@ -10,15 +10,16 @@ class CoreTarget:
 
     def __init__(self, core: str) -> None:
         self._core = core
-        self._runtimes: dict[str, CoreRuntime] = {}
+        self._runtimes: dict[Needs, CoreRuntime] = {}
 
     def run(
         self, model: AnyModel | bytes, frame: Frame, count_instructions: bool = False
     ) -> Report:
         model = as_model(model)
-        if model.program not in self._runtimes:
-            self._runtimes[model.program] = CoreRuntime(self._core, model.program)
-        runtime = self._runtimes[model.program]
+        needs = model.needs
+        if needs not in self._runtimes:
+            self._runtimes[needs] = CoreRuntime(self._core, needs.program, needs.parts)
+        runtime = self._runtimes[needs]
         if not count_instructions:
             return dict(runtime.read(model.data, frame).report(full=True))
         result, instructions = runtime.read_counting(model.data, frame)

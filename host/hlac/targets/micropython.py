@@ -12,7 +12,7 @@ from typing import Any
 from hlac.deploy.bundle import runtime_files
 from hlac.engine.interpreter import ARCH, find_micropython
 from hlac.frames import Frame
-from hlac.model import AnyModel, Report, as_model
+from hlac.model import AnyModel, Needs, Report, as_model
 from hlac_spec.errors import HlacError
 
 SERVER = "hlac_device.agent.piped"
@@ -76,22 +76,22 @@ class MicroPythonTarget:
     """Runs the viper kernel. One process reads frame after frame, while its heap is enough."""
 
     def __init__(self) -> None:
-        self._interpreters: dict[str, MicroPython] = {}
+        self._interpreters: dict[Needs, MicroPython] = {}
 
     def run(
         self, model: AnyModel | bytes, frame: Frame, count_instructions: bool = False
     ) -> Report:
         model = as_model(model)
-        program = model.program
+        needs = model.needs
         heap = _SPARE_HEAP + 4 * (frame.rows.nbytes + len(model.data)) + 4096 * frame.width
-        if program in self._interpreters and self._interpreters[program].heap < heap:
-            self._interpreters.pop(program).close()
-        if program not in self._interpreters:
-            files = runtime_files(model, ARCH, "viper", [SERVER])
-            self._interpreters[program] = MicroPython(files, 2 * heap)
+        if needs in self._interpreters and self._interpreters[needs].heap < heap:
+            self._interpreters.pop(needs).close()
+        if needs not in self._interpreters:
+            files = runtime_files(needs, ARCH, "viper", [SERVER])
+            self._interpreters[needs] = MicroPython(files, 2 * heap)
         shape = frame.width, frame.height, frame.format, frame.stride
         buffers = model.data, frame.rows.tobytes()
-        report = self._interpreters[program].call(SERVER, "read_frame", buffers, *shape)
+        report = self._interpreters[needs].call(SERVER, "read_frame", buffers, *shape)
         return model.in_host_terms(report)
 
     def close(self) -> None:

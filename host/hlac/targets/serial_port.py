@@ -5,7 +5,7 @@ from hlac.board.connection import Connection
 from hlac.board.firmware import examine
 from hlac.deploy.bundle import runtime_files
 from hlac.frames import Frame
-from hlac.model import AnyModel, Report, as_model
+from hlac.model import AnyModel, Needs, Report, as_model
 
 
 class SerialTarget:
@@ -13,7 +13,7 @@ class SerialTarget:
 
     def __init__(self, port: str) -> None:
         self._connection = Connection(port)
-        self._readers: dict[str, reading.RemoteModel] = {}
+        self._readers: dict[Needs, reading.RemoteModel] = {}
         try:
             self.firmware = examine(self._connection)
         except BaseException:
@@ -24,14 +24,14 @@ class SerialTarget:
         self, model: AnyModel | bytes, frame: Frame, count_instructions: bool = False
     ) -> Report:
         model = as_model(model)
-        program = model.program
-        if program not in self._readers:
+        needs = model.needs
+        if needs not in self._readers:
             self._readers.clear()
             self._connection.reset()
             arch, kernel = self.firmware.arch, self.firmware.kernel
-            self._connection.load_into_ram(runtime_files(model, arch, kernel, [reading.MODULE]))
-            self._readers[program] = reading.RemoteModel(self._connection)
-        return self._readers[program].read(model, frame)[0]
+            self._connection.load_into_ram(runtime_files(needs, arch, kernel, [reading.MODULE]))
+            self._readers[needs] = reading.RemoteModel(self._connection)
+        return self._readers[needs].read(model, frame)[0]
 
     def close(self) -> None:
         self._connection.close()

@@ -18,8 +18,8 @@ from hlac.training.arrays import Floats, spread_out
 from hlac.training.empty_scenes import empty_scene, exposed, flat_scene
 from hlac_spec import formats, limits
 from hlac_spec.design import Design, encode
-from hlac_spec.model import CLASSIFY, GUARD
-from hlac_spec.oracle.decision import signals
+from hlac_spec.model import CLASSIFY
+from hlac_spec.oracle.guards import signals
 from hlac_spec.planes import (
     LUMA,
     ROUGHNESS,
@@ -30,6 +30,7 @@ from hlac_spec.planes import (
     Guard,
     Meter,
 )
+from hlac_spec.records import GUARD
 
 # As many guards as cost little beside the scan, and keep a small model within its size.
 _FEWEST_GUARDS, _USUAL_GUARDS, _MOST_GUARDS, _PIXELS_A_GUARD = 8, 18, 36, 1700

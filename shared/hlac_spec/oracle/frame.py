@@ -1,13 +1,23 @@
 """A whole model on a whole frame."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
-from hlac_spec import model
 from hlac_spec.design import Design
-from hlac_spec.oracle import decision
+from hlac_spec.model import head_module
+from hlac_spec.oracle import guards
 from hlac_spec.oracle.levels import meter_stats
 from hlac_spec.oracle.pixels import Ints
 from hlac_spec.oracle.views import Bits, count_masks, plane_bits
+
+
+class Scene(NamedTuple):
+    """All that a head may look at: the region's pixels, and the model's planes of them."""
+
+    pixels: Ints
+    format: int
+    area: int
+    planes: list[Bits]
+    counts: list[list[int]]
 
 
 def region(design: Design, pixels: Ints) -> Ints:
@@ -30,25 +40,11 @@ def read(design: Design, pixels: Ints, fmt: int) -> dict[str, Any]:
     area = pixels.shape[0] * pixels.shape[1]
     stats, views = look(design, pixels, fmt)
     counts = [count_masks(bits, plane.displacement) for bits, plane in zip(views, design.planes)]
-    logarithmic = design.flags & model.LOGARITHMIC
-    features = [decision.logarithmic(x) for x in counts] if logarithmic else counts
-    raw = [decision.accumulate(output, features, area) for output in design.outputs]
-    signals = decision.signals(stats, design.planes, counts, area)
-    unfamiliar = not all(decision.passes(guard, signals) for guard in design.guards)
-
-    answer: dict[str, Any]
-    if design.task == model.CLASSIFY:
-        distances = decision.class_distances(design, raw)
-        nearest, second = sorted(distances)[:2]
-        winner = distances.index(nearest)
-        unfamiliar |= nearest > design.classes[winner].reach
-        answer = {"label": design.names[winner], "margin": second - nearest}
-    else:
-        values = [
-            decision.whole_count(r, out.shift)
-            if design.task == model.COUNT
-            else r * 2.0**-out.shift
-            for r, out in zip(raw, design.outputs)
-        ]
-        answer = {"outputs": dict(zip(design.names, values))}
-    return {**answer, "raw": raw, "unfamiliar": unfamiliar, "features": counts}
+    report: dict[str, Any] = head_module(design.task).answer(
+        design, Scene(pixels, fmt, area, views, counts)
+    )
+    signals = guards.signals(stats, design.planes, counts, area)
+    guarded = all(guards.passes(guard, signals) for guard in design.guards)
+    report["unfamiliar"] = report.get("unfamiliar", False) or not guarded
+    report["features"] = counts
+    return report

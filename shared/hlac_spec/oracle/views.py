@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from hlac_spec.masks import MASKS
 from hlac_spec.oracle.levels import plane_level
 from hlac_spec.oracle.pixels import Ints, channel_values
-from hlac_spec.planes import Plane
+from hlac_spec.planes import Grid, Plane
 
 Bits = NDArray[np.bool_]
 
@@ -71,3 +71,18 @@ def mask_matches(bits: Bits, displacement: int = 1) -> Iterator[Bits]:
 
 def count_masks(bits: Bits, displacement: int = 1) -> list[int]:
     return [int(np.count_nonzero(matches)) for matches in mask_matches(bits, displacement)]
+
+
+def count_tiles(bits: Bits, grid: Grid, displacement: int = 1) -> Ints:
+    """The counts of masks centred in each tile, shaped (rows, columns, 25).
+
+    A mask may reach out of its tile. Any part of the grid beyond the plane is background.
+    """
+    matches = np.stack(list(mask_matches(bits, displacement)), axis=-1)
+    counts = np.zeros((grid.rows, grid.columns, len(MASKS)), np.int64)
+    for row, column in np.ndindex(grid.rows, grid.columns):
+        top = grid.top + row * grid.tile_height
+        left = grid.left + column * grid.tile_width
+        tile = matches[top : top + grid.tile_height, left : left + grid.tile_width]
+        counts[row, column] = tile.sum(axis=(0, 1))
+    return counts

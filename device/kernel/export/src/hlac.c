@@ -61,7 +61,7 @@ static void clear(hlac_result *result) {
 #if !HLAC_MODEL_CLASSES
 /* Adds the kernel's accumulators to `values`. False if a sum does not fit. */
 static bool add_outputs(int32_t *state, hlac_value *values) {
-    const int32_t *words = HLAC_AT(int32_t, state, HLAC_AT(hlac_state, state, 0)->raw);
+    const int32_t *words = HLAC_AT(int32_t, state, HLAC_AT(hlac_state, state, 0)->as.weights.raw);
     for (int k = 0; k < HLAC_MODEL_OUTPUTS; k++, words += 2) {
         int64_t raw = words[1] * (INT64_C(1) << 32) + (uint32_t)words[0];
         if (!hlac_add_scaled(&values[k], raw, hlac_model_shifts[k])) return false;
@@ -73,8 +73,8 @@ static bool add_outputs(int32_t *state, hlac_value *values) {
 static hlac_error decide(hlac_reader *reader, hlac_result *result) {
     step(reader, HLAC_DECIDE);
 #if HLAC_MODEL_CLASSES
-    result->label = STATE(reader)->winner;
-    result->margin = STATE(reader)->margin;
+    result->label = STATE(reader)->as.classify.winner;
+    result->margin = STATE(reader)->as.classify.margin;
 #else
     if (!add_outputs(reader->state, result->outputs)) {
         clear(result);

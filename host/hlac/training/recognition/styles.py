@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from hlac.training.arrays import Floats
 from hlac.training.recognition.discriminant import Discriminant, Labels, analyse, class_means
 from hlac_spec.masks import SYMMETRY_CLASSES
-from hlac_spec.oracle.decision import log2
+from hlac_spec.oracle.logarithm import log2
 
 Counts = NDArray[np.int32]
 

@@ -1,18 +1,17 @@
 /* The measuring pass, and the levels that follow from it. */
-#ifndef HLAC_LEVELS_H
-#define HLAC_LEVELS_H
+#ifndef HLAC_METERS_H
+#define HLAC_METERS_H
 
 #include "hlac_cpu.h"
 #include "hlac_pixels.h"
 #include "hlac_state.h"
 
-#define HLAC_MAX_METER_SAMPLES (1u << 22)
-
-HLAC_APART void hlac_meter_row(hlac_state *state, const hlac_meter *meter, const uint8_t *row) {
-    hlac_u32 *totals = HLAC_AT(hlac_u32, state, meter->totals), *bins = totals + 3;
+HLAC_APART void hlac_meters_take_row(hlac_state *state, const hlac_meter *meter,
+                                     const uint8_t *row) {
+    hlac_u32 *totals = HLAC_AT(hlac_u32, state, meter->totals), *bins = totals + HLAC_TOTAL_BINS;
     uint8_t *values = HLAC_AT(uint8_t, state, state->scratch);
     int32_t count = ((state->width - 1) >> meter->shift) + 1;
-    if (totals[0] >= HLAC_MAX_METER_SAMPLES) return;
+    if (totals[HLAC_TOTAL_SAMPLES] >= HLAC_LIMIT_MAX_METER_SAMPLES) return;
     hlac_sample(&meter->sampler, state->format, row, state->left, 1 << meter->shift, count, values);
 
     /* Repeating the last sample adds no roughness. */
@@ -31,38 +30,40 @@ HLAC_APART void hlac_meter_row(hlac_state *state, const hlac_meter *meter, const
         sum += values[i];
         roughness += change < 0 ? -change : change;
     }
-    totals[0] += (uint32_t)count, totals[1] += (uint32_t)sum, totals[2] += (uint32_t)roughness;
+    totals[HLAC_TOTAL_SAMPLES] += (uint32_t)count;
+    totals[HLAC_TOTAL_SUM] += (uint32_t)sum;
+    totals[HLAC_TOTAL_ROUGHNESS] += (uint32_t)roughness;
     if (meter->depth) {
         for (i = 0; i < count; i++) bins[values[i]]++;
     }
 }
 
-HLAC_INLINE void hlac_measure(hlac_state *state, const uint8_t *row, int32_t rows) {
+HLAC_SMALL void hlac_meters_measure(hlac_state *state, const uint8_t *row, int32_t rows) {
     const hlac_meter *meter = HLAC_AT(hlac_meter, state, state->meters);
     for (int32_t m = 0; m < state->meter_count; m++, meter++) {
         int32_t step = 1 << meter->shift;
         for (int32_t y = -state->measured_rows & (step - 1); y < rows; y += step) {
-            hlac_meter_row(state, meter, row + y * state->stride);
+            hlac_meters_take_row(state, meter, row + y * state->stride);
         }
     }
     state->measured_rows += rows;
 }
 
 /* (total << bits) / count, without overflow. */
-HLAC_APART uint32_t hlac_scaled_mean(uint32_t total, uint32_t count, int bits) {
+HLAC_APART uint32_t hlac_meters_mean(uint32_t total, uint32_t count, int bits) {
     uint32_t whole = total / count;
     return (whole << bits) + ((total - whole * count) << bits) / count;
 }
 
-HLAC_SMALL int32_t hlac_otsu(const hlac_u32 *bins, uint32_t samples, uint32_t sum) {
-    uint32_t mean = hlac_scaled_mean(sum, samples, 7), below = 0, below_sum = 0;
+HLAC_SMALL int32_t hlac_meters_otsu(const hlac_u32 *bins, uint32_t samples, uint32_t sum) {
+    uint32_t mean = hlac_meters_mean(sum, samples, 7), below = 0, below_sum = 0;
     int32_t level = 128, previous = 0;
     int64_t best = -1;
     for (int32_t value = 0; value < 256; value++) {
         if (!bins[value]) continue;
         if (below) {
-            uint32_t above = samples - below, lower = hlac_scaled_mean(below_sum, below, 7);
-            uint32_t upper = hlac_scaled_mean(sum - below_sum, above, 7);
+            uint32_t above = samples - below, lower = hlac_meters_mean(below_sum, below, 7);
+            uint32_t upper = hlac_meters_mean(sum - below_sum, above, 7);
             uint32_t spread = (below <= above ? mean - lower : upper - mean) * (upper - lower);
             int64_t score = (int64_t)((uint64_t)(below <= above ? below : above) * spread);
             if (score > best) best = score, level = (previous + value + 1) >> 1;
@@ -73,41 +74,44 @@ HLAC_SMALL int32_t hlac_otsu(const hlac_u32 *bins, uint32_t samples, uint32_t su
 }
 
 /* The value of the sample that `rank` others precede. */
-HLAC_SMALL int32_t hlac_ranked(const hlac_u32 *bins, uint32_t rank) {
+HLAC_SMALL int32_t hlac_meters_ranked(const hlac_u32 *bins, uint32_t rank) {
     const hlac_u32 *bin = bins;
     while (rank >= *bin) rank -= *bin++;
     return (int32_t)(bin - bins);
 }
 
-HLAC_INLINE void hlac_meter_stats(hlac_state *state, const hlac_meter *meter, hlac_i32 *stats) {
-    const hlac_u32 *totals = HLAC_AT(hlac_u32, state, meter->totals), *bins = totals + 3;
-    uint32_t samples = totals[0], tail = samples >> meter->tail;
+HLAC_INLINE void hlac_meters_stats(hlac_state *state, const hlac_meter *meter, hlac_i32 *stats) {
+    const hlac_u32 *totals = HLAC_AT(hlac_u32, state, meter->totals),
+                   *bins = totals + HLAC_TOTAL_BINS;
+    uint32_t samples = totals[HLAC_TOTAL_SAMPLES], tail = samples >> meter->tail;
     if (!samples) return;
-    stats[0] = (int32_t)hlac_scaled_mean(totals[1], samples, 4);
-    stats[1] = (int32_t)hlac_scaled_mean(totals[2], samples, 4);
+    stats[HLAC_MEAN] = (int32_t)hlac_meters_mean(totals[HLAC_TOTAL_SUM], samples, 4);
+    stats[HLAC_ROUGHNESS] = (int32_t)hlac_meters_mean(totals[HLAC_TOTAL_ROUGHNESS], samples, 4);
     if (!meter->depth) return;
-    stats[2] = 16 * hlac_ranked(bins, tail);
-    stats[3] = 16 * hlac_ranked(bins, samples >> 1);
-    stats[4] = 16 * hlac_ranked(bins, samples - 1 - tail);
-    if (meter->depth > 1) stats[5] = 16 * hlac_otsu(bins, samples, totals[1]);
+    stats[HLAC_LOW] = 16 * hlac_meters_ranked(bins, tail);
+    stats[HLAC_MEDIAN] = 16 * hlac_meters_ranked(bins, samples >> 1);
+    stats[HLAC_HIGH] = 16 * hlac_meters_ranked(bins, samples - 1 - tail);
+    if (meter->depth == HLAC_SPLIT)
+        stats[HLAC_OTSU] = 16 * hlac_meters_otsu(bins, samples, totals[HLAC_TOTAL_SUM]);
 }
 
-HLAC_INLINE void hlac_settle(hlac_state *state) {
+HLAC_SMALL void hlac_meters_settle(hlac_state *state) {
     hlac_i32 *stats = HLAC_AT(hlac_i32, state, state->stats);
     for (int32_t m = 0; m < state->meter_count; m++) {
-        hlac_meter_stats(state, HLAC_AT(hlac_meter, state, state->meters) + m,
-                         stats + HLAC_STATS_PER_METER * m);
+        hlac_meters_stats(state, HLAC_AT(hlac_meter, state, state->meters) + m,
+                          stats + HLAC_STATS_PER_METER * m);
     }
-    hlac_node *node = HLAC_AT(hlac_node, state, sizeof *state);
-    for (; node != HLAC_AT(hlac_node, state, state->nodes_end); node++) {
-        if (node->kind != HLAC_THRESHOLD || !node->c) continue;
-        const hlac_rule *rule = HLAC_AT(hlac_rule, state, node->c);
+    hlac_node *node = HLAC_FIRST_NODE;
+    for (; node != HLAC_NODE(state->nodes_end); node++) {
+        if (node->kind != HLAC_KIND_THRESHOLD || !node->as.threshold.rule) continue;
+        const hlac_rule *rule = HLAC_AT(hlac_rule, state, node->as.threshold.rule);
         int32_t sum = 2048;
-        for (int32_t k = 0; k < 3; k++) sum += rule->terms[k].gain * stats[rule->terms[k].stat];
+        for (int32_t k = 0; k < HLAC_LEVEL_TERMS; k++)
+            sum += rule->gains[k] * stats[rule->stats[k]];
         int32_t level = rule->constant + (sum >> 12);
         int32_t limit = rule->floor + (rule->floor_stat < 0 ? 0 : stats[rule->floor_stat] >> 4);
-        if (node->b ? level > limit : level < limit) level = limit;
-        node->a = hlac_clamp(level, 0, 256);
+        if (node->as.threshold.dark ? level > limit : level < limit) level = limit;
+        node->as.threshold.level = hlac_clamp(level, 0, 256);
     }
 }
 

@@ -1,74 +1,19 @@
-/* Stages from bytes to bytes: halving and local contrast. Their input rows are word-aligned and
- * can be read up to the end of their last word. */
-#ifndef HLAC_GREY_H
-#define HLAC_GREY_H
+/* Local contrast: each pixel's difference from the mean of a square window. Input rows are
+ * word-aligned, and can be read up to the end of their last word. */
+#ifndef HLAC_CONTRAST_H
+#define HLAC_CONTRAST_H
 
-#include "hlac_cpu.h"
-#include "hlac_state.h"
-
-/* Adds bytes 0 and 1 of `pixels` to the low half of `sums`, and bytes 2 and 3 to the high half. */
-HLAC_INLINE uint32_t hlac_add_pairs(uint32_t sums, uint32_t pixels) {
-#ifdef HLAC_ARM_DSP
-    __asm__("uxtab16 %0, %1, %2" : "=r"(sums) : "r"(sums), "r"(pixels));
-    __asm__("uxtab16 %0, %0, %1, ror #8" : "+r"(sums) : "r"(pixels));
-    return sums;
-#else
-    return sums + (pixels & HLAC_EVEN_BYTES) + (pixels >> 8 & HLAC_EVEN_BYTES);
-#endif
-}
-
-/* A quarter of each half of `sums`, as two bytes. */
-HLAC_INLINE uint16_t hlac_means(uint32_t sums) {
-    uint32_t means = sums >> 2 & HLAC_EVEN_BYTES;
-    return (uint16_t)(means | means >> 8);
-}
-
-/* Returns whether a row came out, as it does for every second row. */
-HLAC_APART int hlac_halve(hlac_state *state, hlac_node *node, const uint8_t *row) {
-    const hlac_u32 *restrict in = HLAC_AT(const hlac_u32, row, 0);
-    hlac_u32 *restrict sums = HLAC_AT(hlac_u32, state, node->a);
-    hlac_u16 *restrict out = HLAC_AT(hlac_u16, state, node->head);
-    int32_t words = (node->width + 1) >> 1;
-    if (!words) return 0;
-    node->seen ^= 1;
-    if (node->seen) {
-#define HLAC_UPPER(k) sums[k] = hlac_add_pairs(0x00020002u, in[k]);
-        for (; HLAC_ROOMY && words >= 4; words -= 4, sums += 4, in += 4) {
-            HLAC_FOUR_TIMES(HLAC_UPPER)
-        }
-        for (int32_t i = 0; i < words; i++) HLAC_UPPER(i)
-        return 0;
-    }
-#define HLAC_LOWER(k) out[k] = hlac_means(hlac_add_pairs(sums[k], in[k]));
-    for (; HLAC_ROOMY && words >= 4; words -= 4, sums += 4, in += 4, out += 4) {
-        HLAC_FOUR_TIMES(HLAC_LOWER)
-    }
-    for (int32_t i = 0; i < words; i++) HLAC_LOWER(i)
-    return 1;
-#undef HLAC_LOWER
-#undef HLAC_UPPER
-}
-
-/* The row of a ring that was stored `back` rows before the one at offset `at`. */
-HLAC_INLINE int32_t hlac_ring_back(const hlac_node *node, int32_t at, int32_t back) {
-    at -= back * node->pitch;
-    return at < node->ring ? at + node->size : at;
-}
-
-HLAC_INLINE int32_t hlac_ring_next(const hlac_node *node, int32_t at) {
-    at += node->pitch;
-    return at == node->ring + node->size ? node->ring : at;
-}
+#include "hlac_rings.h"
 
 /* Replaces the window's oldest row, and writes the running total of its column sums, starting at
  * `totals[1]`. The sums of four pixels are two words: pixels 0 and 2, then 1 and 3. */
-HLAC_APART void hlac_slide_window(hlac_state *state, hlac_node *node, const uint8_t *row,
-                                  hlac_u32 *restrict totals) {
+HLAC_APART void hlac_contrast_slide(hlac_state *state, hlac_node *node, const uint8_t *row,
+                                    hlac_u32 *restrict totals) {
     const hlac_u32 *in = HLAC_AT(const hlac_u32, row, 0), *end = in + ((node->width + 3) >> 2);
-    hlac_u32 *oldest = HLAC_AT(hlac_u32, state, node->d);
-    hlac_u32 *restrict columns = HLAC_AT(hlac_u32, state, node->ring + node->size);
+    hlac_u32 *oldest = HLAC_AT(hlac_u32, state, node->as.contrast.oldest);
+    hlac_u32 *restrict columns = HLAC_AT(hlac_u32, state, node->ring + node->ring_bytes);
     uint32_t total = 0;
-    node->d = hlac_ring_next(node, node->d);
+    node->as.contrast.oldest = hlac_ring_next(node, node->as.contrast.oldest);
 #ifdef HLAC_ARM_DSP
     /* The loop below, with the multiple loads and stores that compilers do not find. */
     totals++;
@@ -106,22 +51,22 @@ HLAC_APART void hlac_slide_window(hlac_state *state, hlac_node *node, const uint
 /* Exact for these small numbers, and unlike a table it vectorises. */
 #define HLAC_RELATIVE_GAIN(mean) (int32_t)(32768.0f / (float)((mean) + 8))
 #else
-#define HLAC_RELATIVE_GAIN(mean) hlac_relative_gain[mean]
+#define HLAC_RELATIVE_GAIN(mean) hlac_contrast_gains[mean]
 #define HLAC_GAIN(mean) (32768 / ((mean) + 8))
 #define HLAC_GAINS4(m) HLAC_GAIN(m), HLAC_GAIN(m + 1), HLAC_GAIN(m + 2), HLAC_GAIN(m + 3)
 #define HLAC_GAINS16(m) HLAC_GAINS4(m), HLAC_GAINS4(m + 4), HLAC_GAINS4(m + 8), HLAC_GAINS4(m + 12)
 #define HLAC_GAINS64(m)                                                                            \
     HLAC_GAINS16(m), HLAC_GAINS16(m + 16), HLAC_GAINS16(m + 32), HLAC_GAINS16(m + 48)
-static const uint16_t hlac_relative_gain[256] = {HLAC_GAINS64(0), HLAC_GAINS64(64),
-                                                 HLAC_GAINS64(128), HLAC_GAINS64(192)};
+static const uint16_t hlac_contrast_gains[256] = {HLAC_GAINS64(0), HLAC_GAINS64(64),
+                                                  HLAC_GAINS64(128), HLAC_GAINS64(192)};
 #endif
 
 /* Works in pairs, so it may do one pixel of the rows' padding. */
-HLAC_APART void hlac_subtract_means(const hlac_node *node, const uint8_t *restrict centre,
-                                    const hlac_u32 *restrict before, uint8_t *restrict out) {
-    const hlac_u32 *after = before + 2 * node->a + 1;
+HLAC_APART void hlac_contrast_subtract(const hlac_node *node, const uint8_t *restrict centre,
+                                       const hlac_u32 *restrict before, uint8_t *restrict out) {
+    const hlac_u32 *after = before + 2 * node->as.contrast.radius + 1;
     const uint8_t *end = centre + node->width;
-    uint32_t reciprocal = (uint32_t)node->b, half = 1u << 21;
+    uint32_t reciprocal = (uint32_t)node->as.contrast.reciprocal, half = 1u << 21;
 #define HLAC_SCALED_MEAN(k, bias) (int32_t)((after[k] - before[k]) * reciprocal + bias)
 #define HLAC_DIFFERENCE(k) out[k] = hlac_byte(centre[k] - (HLAC_SCALED_MEAN(k, half) >> 22));
 #define HLAC_RATIO(k)                                                                              \
@@ -129,7 +74,7 @@ HLAC_APART void hlac_subtract_means(const hlac_node *node, const uint8_t *restri
         int32_t mean = HLAC_SCALED_MEAN(k, half) >> 22;                                            \
         out[k] = hlac_byte(((centre[k] - mean) * HLAC_RELATIVE_GAIN(mean) + middle) >> 8);         \
     }
-    if (node->c) {
+    if (node->as.contrast.relative) {
         int32_t middle = 128 << 8;
         HLAC_HOLD(middle);
         HLAC_HOLD(half);
@@ -149,12 +94,12 @@ HLAC_APART void hlac_subtract_means(const hlac_node *node, const uint8_t *restri
 }
 
 /* Returns whether a row came out; the output lags `radius` rows behind. */
-HLAC_APART int hlac_contrast(hlac_state *state, hlac_node *node, const uint8_t *row) {
-    int32_t radius = node->a, width = node->width;
+HLAC_APART int hlac_contrast_step(hlac_state *state, hlac_node *node, const uint8_t *row) {
+    int32_t radius = node->as.contrast.radius, width = node->width;
     hlac_u32 *totals = HLAC_AT(hlac_u32, state, state->scratch) + radius;
     /* The first row also stands for the rows above the frame. */
     for (int32_t copies = node->seen ? 0 : radius; copies >= 0; copies--) {
-        hlac_slide_window(state, node, row, totals);
+        hlac_contrast_slide(state, node, row, totals);
     }
     if (node->seen <= radius) node->seen++;
     if (node->seen <= radius) return 0;
@@ -167,8 +112,9 @@ HLAC_APART int hlac_contrast(hlac_state *state, hlac_node *node, const uint8_t *
         *++right = high += last;
     }
     if (width & 1) right[1] = *right; /* for the pixel of padding */
-    hlac_subtract_means(node, HLAC_AT(uint8_t, state, hlac_ring_back(node, node->d, radius + 1)),
-                        totals - radius, HLAC_AT(uint8_t, state, node->head));
+    hlac_contrast_subtract(
+        node, HLAC_AT(uint8_t, state, hlac_ring_back(node, node->as.contrast.oldest, radius + 1)),
+        totals - radius, HLAC_AT(uint8_t, state, node->newest));
     return 1;
 }
 

@@ -1,0 +1,71 @@
+"""The runtime's side of each head: its part of the plan, and of the result.
+
+A head's module is named in `hlac_spec.model.HEADS`, and has a class `Head` derived from `BaseHead`.
+The parser and the planner are imported inside functions, since a board unloads them after use.
+"""
+
+from hlac_device.layout import Header, Part
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from array import array
+    from collections.abc import Sequence
+
+    from hlac_device.plan import Plan
+    from hlac_device.result import Result
+    from hlac_device.stages import Path
+    from hlac_spec.model import ModelFile
+    from hlac_spec.planes import Grid
+
+
+def head_of(model: "ModelFile") -> "BaseHead":
+    from hlac_spec.model import head_module
+
+    head: BaseHead = head_module(model.task, "hlac_device.heads").Head(model)
+    return head
+
+
+class BaseHead:
+    """It keeps only what a reader still needs of a `ModelFile` once the state is planned."""
+
+    part: int  # the `Part` of the kernel that decides
+
+    def __init__(self, model: "ModelFile") -> None:
+        self.data, self.flags, self.names = model.data, model.flags, model.names
+
+    def plan(self, model: "ModelFile", fmt: int, width: int) -> "Plan":
+        """The model's state, for frames or a region of this format and width."""
+        from hlac_device.plan import Plan
+
+        plan = Plan(
+            model.planes,
+            model.meters,
+            fmt,
+            width,
+            grids=self.grids(model, width),
+            paths=self.paths(model, fmt),
+            extend=lambda plan: self.extend(plan, model),
+        )
+        plan.words[Header.GUARDS_AT] = model.guards_at
+        plan.words[Header.GUARD_COUNT] = model.guard_count
+        plan.words[Header.HEAD] = self.part
+        plan.parts |= self.part
+        if model.guard_count:
+            plan.parts |= Part.GUARDS
+        return plan
+
+    def grids(self, model: "ModelFile", width: int) -> "Sequence[Grid | None] | None":
+        """The tiles in which each plane is counted, if not over the whole frame."""
+        return None
+
+    def paths(self, model: "ModelFile", fmt: int) -> "Sequence[Path]":
+        """Stages of its own, which run while rows stream."""
+        return ()
+
+    def extend(self, plan: "Plan", model: "ModelFile") -> None:
+        """Add its tables and then its buffers, and fill its words of the header and its nodes."""
+        raise NotImplementedError
+
+    def result(self, state: "array[int]") -> "Result":
+        """What the kernel has just decided."""
+        raise NotImplementedError

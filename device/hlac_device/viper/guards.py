@@ -1,0 +1,46 @@
+"""The guards, which every head has. Reads the model file in place."""
+
+from hlac_device.layout import Header
+from hlac_device.viper.numbers import log2, read16
+from hlac_spec import records
+from hlac_spec.masks import MASK_COUNT, MASK_EAST, MASK_NORTH, MASK_NORTH_AND_EAST
+from hlac_spec.planes import SIGNALS_PER_PLANE, STATS_PER_METER
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from array import array
+
+_EDGES = 1
+_CORNERS = 2
+
+
+def _signal(state: "array[int]", index: int) -> int:
+    stat_count = STATS_PER_METER * state[Header.METER_COUNT]
+    if index < stat_count:
+        return log2(state[(state[Header.STATS] >> 2) + index] + 16)
+    plane = (index - stat_count) // SIGNALS_PER_PLANE
+    density = (index - stat_count) % SIGNALS_PER_PLANE
+    counts = (state[Header.COUNTS] >> 2) + plane * MASK_COUNT
+    area = state[Header.WIDTH] * state[Header.SCANNED_ROWS]
+    area >>= 2 * state[(state[Header.SHRINKS] >> 2) + plane]
+    amount = state[counts]
+    pairs = state[counts + MASK_EAST] + state[counts + MASK_NORTH]
+    if density == _EDGES:
+        amount += amount - pairs
+    elif density == _CORNERS:
+        amount += state[counts + MASK_NORTH_AND_EAST] - pairs
+    return log2(amount + (area >> 10) + 1) - log2(area + 1)
+
+
+def any_guard_fails(state: "array[int]", model: bytes) -> bool:
+    for guard in range(state[Header.GUARD_COUNT]):
+        at = state[Header.GUARDS_AT] + records.GUARD_BYTES * guard
+        total = 0
+        for term in range(at, at + records.GUARD_LOW, records.GUARD_TERM_BYTES):
+            gain = (model[term + 1] ^ 128) - 128
+            if gain:
+                total += gain * _signal(state, model[term])
+        low = read16(model, at + records.GUARD_LOW)
+        if not low <= total >> 6 <= read16(model, at + records.GUARD_HIGH):
+            return True
+    return False

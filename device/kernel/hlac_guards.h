@@ -1,0 +1,41 @@
+/* The guards, which every head has. */
+#ifndef HLAC_GUARDS_H
+#define HLAC_GUARDS_H
+
+#include "hlac_numbers.h"
+#include "hlac_state.h"
+
+HLAC_INLINE int32_t hlac_guards_signal(hlac_state *state, int32_t index) {
+    enum { FOREGROUND, EDGES, CORNERS };
+    if (index < HLAC_STATS_PER_METER * state->meter_count) {
+        return hlac_log2(HLAC_AT(hlac_i32, state, state->stats)[index] + 16);
+    }
+    index -= HLAC_STATS_PER_METER * state->meter_count;
+    int32_t plane = index * 43 >> 7; /* index / 3, without a divider */
+    int32_t density = index - HLAC_SIGNALS_PER_PLANE * plane;
+    const hlac_i32 *x = HLAC_AT(hlac_i32, state, state->counts) + HLAC_MASK_COUNT * plane;
+    int32_t area = state->width * state->scanned_rows;
+    area >>= 2 * HLAC_AT(hlac_i32, state, state->shrinks)[plane];
+    int32_t amount = x[0];
+    if (density != FOREGROUND) {
+        amount += x[density == EDGES ? 0 : HLAC_MASK_NORTH_AND_EAST];
+        amount -= x[HLAC_MASK_EAST] + x[HLAC_MASK_NORTH];
+    }
+    return hlac_log2(amount + (area >> 10) + 1) - hlac_log2(area + 1);
+}
+
+HLAC_SMALL int hlac_guards_fail(hlac_state *state, const uint8_t *model) {
+    const uint8_t *guard = model + state->guards_at;
+    for (int32_t g = 0; g < state->guard_count; g++, guard += HLAC_GUARD_BYTES) {
+        int32_t sum = 0;
+        for (int32_t term = 0; term < HLAC_GUARD_LOW; term += HLAC_GUARD_TERM_BYTES) {
+            int32_t gain = (int8_t)guard[term + 1];
+            if (gain) sum += gain * hlac_guards_signal(state, guard[term]);
+        }
+        if (sum >> 6 < hlac_read16(guard + HLAC_GUARD_LOW)) return 1;
+        if (sum >> 6 > hlac_read16(guard + HLAC_GUARD_HIGH)) return 1;
+    }
+    return 0;
+}
+
+#endif

@@ -1,0 +1,32 @@
+"""Guards, which flag a frame unlike those that a model was trained on. Every head has them."""
+
+from collections.abc import Sequence
+
+from hlac_spec.oracle.logarithm import log2
+from hlac_spec.planes import Guard, Plane
+
+Counts = Sequence[Sequence[int]]
+
+
+def signals(
+    stats: Sequence[int], planes: Sequence[Plane], counts: Counts, pixels: int
+) -> list[int]:
+    """What guards look at: the logarithm of each statistic, then three densities of each plane.
+
+    The densities are of foreground, edges and convex corners. The floors under all of them keep
+    dark frames and almost empty planes from swinging widely.
+    """
+    result = [log2(stat + 16) for stat in stats]
+    for plane, x in zip(planes, counts):
+        area = pixels // plane.shrink**2
+        for amount in x[0], 2 * x[0] - x[1] - x[3], x[0] - x[1] - x[3] + x[23]:
+            result.append(log2(amount + (area >> 10) + 1) - log2(area + 1))
+    return result
+
+
+def guard_value(terms: Sequence[tuple[int, int]], values: Sequence[int]) -> int:
+    return sum(gain * values[signal] for signal, gain in terms) >> 6
+
+
+def passes(guard: Guard, values: Sequence[int]) -> bool:
+    return bool(guard.low <= guard_value(guard.terms, values) <= guard.high)
