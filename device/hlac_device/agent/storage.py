@@ -49,13 +49,13 @@ def _put(path: str, mode: str, data: bytes, at: int = 0) -> None:
         file.write(data)
 
 
-def _mending(main: str) -> bytes:
+def _boot_repair_line(main: str) -> bytes:
     return b"\n\n" + (_MEND % main).encode()
 
 
-def retire_mending(main: str) -> None:
+def retire_boot_repair(main: str) -> None:
     """Take away what `replace_main` added to boot.py, if it is there."""
-    line, size = _mending(main), size_of("boot.py") or 0
+    line, size = _boot_repair_line(main), size_of("boot.py") or 0
     if size < len(line):
         return
     with open("boot.py", "rb") as file:
@@ -73,6 +73,6 @@ def replace_main(main: str) -> None:
     # littlefs commits a file as it is closed. FAT, which alone ignores case, may be left with an
     # empty one; boot.py then fills it in before it is run.
     if size_of("MAIN.PY"):
-        _put("boot.py", "ab", _mending(main))
+        _put("boot.py", "ab", _boot_repair_line(main))
     _put("main.py", "wb", main.encode())
-    retire_mending(main)
+    retire_boot_repair(main)

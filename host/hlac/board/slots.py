@@ -163,7 +163,7 @@ class Slots:
             if not staged.is_current:
                 self._write(f"{staged.slot}/{MANIFEST}", manifest(files, self._generation + 1))
             if self.keeps_main:
-                self._board.execute(f"retire_mending({MAIN!r})")
+                self._board.execute(f"retire_boot_repair({MAIN!r})")
             else:
                 backup = self._back_up_main() if self._main else None
                 self._board.execute(f"replace_main({MAIN!r})")
