@@ -29,7 +29,7 @@ class Conveyor:
         stride: int = 0,
         kernel: "Kernel | None" = None,
     ) -> None:
-        self._scanner = scanner = Scanner(data, width, 0, fmt, stride, kernel)
+        self.scanner = scanner = Scanner(data, width, 0, fmt, stride, kernel)
         self._head: Any = scanner.head  # a NumericHead, as no other takes the flag
         if not self._head.flags & CONVEYOR:
             raise HlacError("this model is for whole frames; train one with --conveyor")
@@ -38,34 +38,34 @@ class Conveyor:
 
     def reset(self) -> None:
         """Start again from zero, with an empty belt behind."""
-        self._scanner.begin()
+        self.scanner.begin()
         self._rows = 0
         self._raw = [0] * len(self._head.names)
 
     def feed(self, buffer: "Buffer", rows: int, offset: int = 0) -> None:
-        if self._rows + rows > self._scanner.max_rows:
+        if self._rows + rows > self.scanner.max_rows:
             self._bank()
-        self._scanner.send(layout.SCAN, buffer, rows, offset, self._rows)
+        self.scanner.send(layout.SCAN, buffer, rows, offset, self._rows)
         self._rows += rows
 
     def _added(self, state: "array[int]", operation: int) -> "list[int]":
         """The accumulators so far, plus those in `state` after `operation`."""
-        run = self._scanner.kernel
+        run = self.scanner.kernel
         run(state, operation, state, 0)
         run(state, layout.DECIDE, self._head.data, 0)
         latest = accumulators(self._head.raw_words(state))
         return [old + new for old, new in zip(self._raw, latest)]
 
     def _bank(self) -> None:
-        state = self._scanner.state
+        state = self.scanner.state
         self._raw = self._added(state, layout.TALLY)
-        self._scanner.kernel(state, layout.CLEAR, state, 0)
+        self.scanner.kernel(state, layout.CLEAR, state, 0)
         self._rows = 0
 
     def raw(self) -> "list[int]":
         """The accumulators of all the rows so far, as if they were one frame."""
         # Counts cut off inside an object do not cancel, so a copy of the state ends the frame.
-        return self._added(self._scanner.state[:], layout.END)
+        return self._added(self.scanner.state[:], layout.END)
 
     def totals(self) -> "dict[str, Any]":
         """Each output's total. An object that is still passing counts as one cut by an edge."""

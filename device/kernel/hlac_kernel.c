@@ -33,9 +33,10 @@ HLAC_INLINE void hlac_threshold_step(hlac_state *state, hlac_node *node, const u
         return;
     }
     const uint8_t *in = hlac_bytes_in(state, node, camera);
-    int32_t misaligned = (int32_t)((uintptr_t)in & (HLAC_PACK_ALIGNMENT - 1));
+    /* One test finds a row that is misaligned, or that is not whole groups of 8 pixels. */
+    uintptr_t ragged = ((uintptr_t)in * (8 / HLAC_PACK_ALIGNMENT) | (uintptr_t)node->width) & 7;
     int32_t level = node->as.threshold.level;
-    if (misaligned | (node->width & 7) | node->as.threshold.dark || !(level & 255)) {
+    if (ragged | (uintptr_t)node->as.threshold.dark || !(level & 255)) {
         hlac_pack_any(node, out, in, -1);
     } else {
         hlac_pack_groups((uint8_t *)out, in, node->width >> 3, level);
