@@ -85,6 +85,8 @@ class FeatureExtractor:
         rows, columns = -(-frame.height // size), -(-frame.width // size)
         key = frame.format, frame.width, frame.height, size
         if key not in self._tile_plans:
+            if size < 1 or any(size % plane.shrink for plane in self.planes):
+                raise ValueError(f"tiles of {size} pixels do not divide at every plane's shrink")
             sides = [size // plane.shrink for plane in self.planes]
             grids = [Grid(0, 0, side, side, columns, rows) for side in sides]
             self._tile_plans[key] = Plan(self.planes, self.meters, frame.format, frame.width, grids)
