@@ -25,7 +25,7 @@ _CONSTANTS: list[tuple[Any, str]] = [
     (planes, "HLAC_"),
     (records, "HLAC_"),
     (weights, "HLAC_"),
-    *((model.head_module(task), "HLAC_") for task in range(len(model.HEADS))),
+    *((model.head_module(head), "HLAC_") for head in model.HEADS),
 ]
 _NEIGHBOURS = {
     (dy, dx): vertical + horizontal or "c"

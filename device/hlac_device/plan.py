@@ -20,7 +20,7 @@ from hlac_device.layout import (
     Tiling,
 )
 from hlac_spec import formats
-from hlac_spec.planes import NO_STAT, STATS_PER_METER, follows_frame
+from hlac_spec.planes import NO_STAT, STATS_PER_METER, follows_frame, zone_grid
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,8 +43,8 @@ def node_at(index: int) -> int:
 class Plan:
     """The state for frames up to `width` wide: `words` to start with, then zeros, `size` bytes.
 
-    A plane with one of `grids` is counted in its tiles. A head may add stages, by their `paths`,
-    and its own words, tables and buffers, in `extend`. A kernel needs `parts` to run the plan.
+    A plane with a zone, or with one of `grids`, is counted in tiles. A head may add stages, by
+    their `paths`, and its own words, tables and buffers, in `extend`. A kernel needs `parts`.
     """
 
     def __init__(
@@ -57,7 +57,7 @@ class Plan:
         paths: "Sequence[stages.Path]" = (),
         extend: "Callable[[Plan], None] | None" = None,
     ) -> None:
-        grids = grids or [None] * len(planes)
+        grids = grids or [zone_grid(plane) for plane in planes]
         own_paths = [stages.path(plane, fmt, k, grids[k]) for k, plane in enumerate(planes)]
         self.stages = stages.merged(own_paths + list(paths))
         self.width = width

@@ -65,7 +65,7 @@ class Scanner:
         self._row_bytes = row_bytes(fmt, width)
         self._stride = checked_stride(fmt, width, stride)
         self._width, self._format = width, fmt
-        self.max_rows = model.max_rows(width)
+        self._min_rows, self.max_rows = model.min_rows(), model.max_rows(width)
         left, self._top, width, rows = model.roi or (0, 0, width, 0)
         self._bottom = self._top + rows if rows else 0
         self.head = head_of(model)
@@ -113,7 +113,7 @@ class Scanner:
         """The frame's result; None for a first live frame, if its levels follow the frame."""
         if self._scanned < 1:
             raise HlacError("the frame has no rows")
-        if self._scanned < self._bottom:
+        if self._scanned < self._min_rows:
             self._refuse(self._scanned)
         if self.two_pass and self._measured != self._scanned:
             raise HlacError("this model needs every row given to measure(), then to scan()")
@@ -128,7 +128,7 @@ class Scanner:
         """The result for a whole frame in memory."""
         if height < 1:
             raise HlacError("the frame has no rows")
-        if height < self._bottom:
+        if height < self._min_rows:
             self._refuse(height)
         self.send(layout.FRAME, buffer, height, offset, 0)
         return self._decide()

@@ -2,6 +2,7 @@
 
 from hlac_device.layout import Kind, Sampler
 from hlac_spec import formats
+from hlac_spec.planes import zone_grid
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -91,5 +92,5 @@ def merged(paths: "Sequence[Path]") -> "list[Stage]":
 
 
 def tree(planes: "Sequence[Plane]", fmt: int) -> "list[Stage]":
-    """The stages that count each plane over the whole frame."""
-    return merged([path(plane, fmt, index) for index, plane in enumerate(planes)])
+    """The stages that count each plane, over the whole frame or in its zone."""
+    return merged([path(plane, fmt, k, zone_grid(plane)) for k, plane in enumerate(planes)])

@@ -11,7 +11,7 @@ HLAC_INLINE int32_t hlac_guards_signal(hlac_state *state, int32_t index) {
         return hlac_log2(HLAC_AT(hlac_i32, state, state->stats)[index] + 16);
     }
     index -= HLAC_STATS_PER_METER * state->meter_count;
-    int32_t plane = index * 43 >> 7; /* index / 3, without a divider */
+    int32_t plane = index * 171 >> 9; /* index / 3 for any byte, without a divider */
     int32_t density = index - HLAC_SIGNALS_PER_PLANE * plane;
     const hlac_i32 *x = HLAC_AT(hlac_i32, state, state->counts) + HLAC_MASK_COUNT * plane;
     int32_t area = state->width * state->scanned_rows;

@@ -18,7 +18,7 @@ from hlac_device.heads import head_of
 from hlac_spec import formats, limits, plate
 from hlac_spec.design import decode
 from hlac_spec.errors import HlacError
-from hlac_spec.model import CONVEYOR, HEADS, TASK_NAMES, ModelFile
+from hlac_spec.model import CONVEYOR, TASK_NAMES, ModelFile
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -108,7 +108,7 @@ class Model(AnyModel):
 
     @cached_property
     def needs(self) -> Needs:
-        return Needs(self.program, self.plan().parts, (HEADS[self.design.task],), self.is_conveyor)
+        return Needs(self.program, self.plan().parts, (self.design.head,), self.is_conveyor)
 
     def predict(self, image: ArrayLike | Frame) -> Result:
         """The result that a board would give for a grey or RGB array, or for a camera's frame.

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from hlac_spec import formats, records
+from hlac_spec import formats, limits, records
 from hlac_spec import model as model_file
 from hlac_spec.envelope import seal
 from hlac_spec.errors import HlacError
-from hlac_spec.planes import GUARD_TERMS, LEVEL_TERMS, Guard, Meter, Plane
+from hlac_spec.planes import GUARD_TERMS, LEVEL_TERMS, Guard, Meter, Plane, Tone
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,34 @@ class ClassMean:
 
 
 @dataclass(frozen=True)
+class Layer:
+    """Each output is `clamp((bias + weights . inputs) >> shift)`, over `side` x `side` cells.
+
+    `weights` has a row for each output, in the order [dy][dx][input channel].
+    """
+
+    side: int
+    weights: Sequence[Sequence[int]]
+    biases: Sequence[int]
+    shifts: Sequence[int]
+
+
+@dataclass(frozen=True)
+class Locator:
+    """A network on cells of `cell` frame pixels a side. It runs where `gate` opens, and nearby."""
+
+    cell: int
+    tones: Sequence[Tone]
+    gate: Layer
+    layers: Sequence[Layer]
+
+
+@dataclass(frozen=True)
 class Design:
-    """Everything in a model file. `names` are the outputs', or a classifier's classes'."""
+    """Everything in a model file. `names` are of its outputs, classes, or kinds of object.
+
+    A model with zones and no `roi` reads only frames of exactly `max_width` by `height`.
+    """
 
     task: int
     names: Sequence[str]
@@ -53,6 +79,23 @@ class Design:
     scale: tuple[int, int] = (1, 1)  # frame pixels to picture-file pixels
     roi: tuple[int, int, int, int] | None = None  # left, top, width, height
     notes: dict[str, Any] = field(default_factory=dict)
+    locator: Locator | None = None  # in place of `outputs`, in a counter
+
+    @property
+    def head(self) -> str:
+        """What turns the planes into an answer: one of `hlac_spec.model.HEADS`."""
+        model_file.require(self.task in range(len(model_file.TASK_NAMES)), "task or format")
+        return "locate" if self.locator else model_file.HEADS[self.task]
+
+    @property
+    def has_zones(self) -> bool:
+        return any(plane.zone for plane in self.planes)
+
+    @property
+    def version(self) -> int:
+        """The earliest format that can hold the model."""
+        is_new = self.locator or self.has_zones or len(self.planes) > limits.MAX_VERSION_1_PLANES
+        return 2 if is_new else 1
 
 
 def _padded(terms: Sequence[tuple[int, int]], count: int) -> list[int]:
@@ -85,7 +128,7 @@ def _header(design: Design) -> bytes:
 
 
 def _plane(plane: Plane) -> bytes:
-    channel, *stages, level = plane
+    channel, *stages, level, _ = plane
     terms = _padded(level.terms, LEVEL_TERMS)
     return struct.pack(
         records.PLANE, *channel, *stages, level.constant, *terms, level.floor_stat, level.floor
@@ -94,12 +137,18 @@ def _plane(plane: Plane) -> bytes:
 
 def _records(design: Design) -> list[bytes]:
     parts = [_header(design)]
+    if design.version > 1:
+        head = model_file.HEADS.index(design.head)
+        parts.append(struct.pack(records.HEADER_2, head, design.has_zones))
     for channel, step, tail, depth in design.meters:
         parts.append(struct.pack(records.METER, *channel, step, tail, depth))
-    parts += map(_plane, design.planes)
+    for plane in design.planes:
+        parts.append(_plane(plane))
+        if design.has_zones:
+            parts.append(struct.pack(records.ZONE, *(plane.zone or (0, 0, 0, 0))))
     for terms, low, high in design.guards:
         parts.append(struct.pack(records.GUARD, *_padded(terms, GUARD_TERMS), low, high))
-    parts.append(model_file.head_module(design.task).pack(design))
+    parts.append(model_file.head_module(design.head).pack(design))
     parts += map(_name, design.names)
     notes = json.dumps(design.notes, separators=(",", ":")).encode() if design.notes else b""
     return [*parts, struct.pack("<H", len(notes)), notes]
@@ -108,7 +157,7 @@ def _records(design: Design) -> list[bytes]:
 def encode(design: Design) -> bytes:
     """The model file for `design`, checked as a board would check it."""
     try:
-        data = seal(b"".join(_records(design)), model_file.MAGIC, model_file.VERSION)
+        data = seal(b"".join(_records(design)), model_file.MAGIC, design.version)
     except struct.error as error:
         raise HlacError(f"the model does not fit the file format: {error}") from error
     model_file.ModelFile(data)
@@ -139,5 +188,5 @@ def decode(data: bytes) -> Design:
         scale=(model.scale[0], model.scale[1]),
         roi=(roi[0], roi[1], roi[2], roi[3]) if roi else None,
         notes=_notes(model.notes),
-        **model_file.head_module(model.task).unpack(model),
+        **model_file.head_module(model.head_name).unpack(model),
     )

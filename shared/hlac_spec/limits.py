@@ -4,7 +4,9 @@ MAX_WIDTH = 8192
 MAX_PIXELS = 1 << 26  # in one frame; a conveyor has no limit
 MAX_METER_SAMPLES = 1 << 22  # a meter takes no further rows once it holds this many
 MAX_METERS = 4
-MAX_PLANES = 32
+MAX_PLANES = 64
+MAX_VERSION_1_PLANES = 32
+MAX_SHRINK = 8
 MAX_GUARDS = 64
 MAX_OUTPUTS = 128
 MAX_CLASSES = 1024
@@ -12,9 +14,20 @@ MAX_RADIUS = 15
 MAX_MORPHOLOGY_STEPS = 15
 MAX_DISPLACEMENT = 16
 MAX_CHANNEL_WEIGHT = 1024
-# 2^15 (weight) x 2^10 (this) x 2^26 (count) x 25 x 32 (terms) stays below 2^61.
+# 2^15 (weight) x 2^10 (this) x 2^26 (count) x 25 x 64 (terms) stays below 2^62.
 MAX_PLANE_SHIFT = 10
 MAX_OUTPUT_SHIFT = 60
 MAX_COORDINATE = 16383  # of a point in discriminant space
 MAX_DISTANCE = (1 << 30) - 1  # squared distances saturate here
 MAX_MODEL_BYTES = 1 << 20
+
+MAX_LOCATOR_ROWS = 65535  # of a frame, so that an object's place fits 16 bits each way
+MAX_LOCATOR_PLANES = 16
+MAX_LOCATOR_SHRINK = 32
+MAX_TONES = 4
+MAX_LAYERS = 8
+MAX_LAYER_OUTPUTS = 32
+# This, plus 2^7 (weight) x 2^8 (input) x 9 x 32 (terms), stays below 2^25.
+MAX_BIAS = 1 << 24
+MAX_LAYER_SHIFT = 24
+OBJECT_STRENGTH = 128  # the least at which a peak is an object

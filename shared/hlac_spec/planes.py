@@ -35,6 +35,7 @@ LEVEL_TERMS = 3
 #: blocks until the picture is `shrink` times smaller than the frame; if `radius`, take the contrast
 #: with the local mean (128 means none; `relative` divides by that mean); binarise (`dark` selects
 #: values below the level); dilate; erode; count the masks with their pixels `displacement` apart.
+#: With a `zone`, (left, top, width, height) in the plane's pixels, only masks centred there count.
 Plane = namedtuple(
     "Plane",
     (
@@ -48,8 +49,14 @@ Plane = namedtuple(
         "erode",
         "displacement",
         "level",
+        "zone",
     ),
+    defaults=(None,),  # type: ignore[call-arg, unused-ignore]  # bundles drop this
 )
+
+#: A locator's view of one channel: sampled at every `step`th pixel, then averaged over each cell.
+Tone = namedtuple("Tone", ("channel", "step"))
+FEATURES_PER_PLANE = 3  # in each of a locator's cells: area, outline and diagonals
 
 #: Tiles in which a plane is counted apart, in that plane's own pixels. One tile is a window.
 Grid = namedtuple("Grid", ("left", "top", "tile_width", "tile_height", "columns", "rows"))
@@ -71,4 +78,12 @@ def follows_frame(level: Level) -> bool:
 
 def plain_plane(threshold: int = 128) -> Plane:
     """The paper's plane: luma at or above a fixed level."""
-    return Plane(LUMA, 1, 1, 0, 0, 0, 0, 0, 1, fixed_level(threshold))
+    return Plane(LUMA, 1, 1, 0, 0, 0, 0, 0, 1, fixed_level(threshold), None)
+
+
+def zone_grid(plane: Plane) -> "Grid | None":
+    """A zone is a grid of one tile."""
+    if not plane.zone:
+        return None
+    left, top, width, height = plane.zone
+    return Grid(left, top, width, height, 1, 1)

@@ -64,7 +64,7 @@ def test_a_bundle_holds_only_its_own_kind_of_reader():
 
 def test_constants_are_folded_and_their_imports_dropped():
     source = "from hlac_spec import formats, limits\nx = limits.MAX_PLANES, formats.NAMES"
-    assert slim(source) == "from hlac_spec import formats\nx = 32, formats.NAMES"
+    assert slim(source) == "from hlac_spec import formats\nx = 64, formats.NAMES"
 
 
 def test_joining_refuses_a_name_with_two_meanings():

@@ -60,7 +60,7 @@ def damaged(rng, model):
         at = between(rng, 0, reach - 1)
         near = contents[at] ^ 1 << between(rng, 0, 7), contents[at] + 1, contents[at] - 1
         contents[at] = pick(rng, (*near, 0, 127, 128, 255)) & 255
-    return seal(bytes(contents), model_file.MAGIC, model_file.VERSION)
+    return seal(bytes(contents), model_file.MAGIC, model_file.ModelFile(model).version)
 
 
 @cache

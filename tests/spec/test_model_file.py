@@ -36,7 +36,7 @@ def test_decoding_loses_nothing(seed):
 
 
 @pytest.mark.parametrize(
-    ("planes", "weight", "message"), [(33, 1, "plane count"), (1, 1 << 15, "does not fit")]
+    ("planes", "weight", "message"), [(65, 1, "plane count"), (1, 1 << 15, "does not fit")]
 )
 def test_a_design_past_the_limits_is_refused(planes, weight, message):
     output = Output([[weight * w for w in EULER_WEIGHTS]] * planes, [0] * planes, 0)

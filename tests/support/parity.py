@@ -22,10 +22,9 @@ from hlac_device.layout import ALL_PARTS
 from hlac_spec import limits
 from hlac_spec.design import Design, encode
 from hlac_spec.model import COUNT, HEADS
-from hlac_spec.oracle.frame import look, region
+from hlac_spec.oracle.frame import look, plane_totals, region
 from hlac_spec.oracle.guards import signals
 from hlac_spec.oracle.pixels import components
-from hlac_spec.oracle.views import count_masks
 from hlac_spec.planes import LUMA, SPLIT, Channel, Guard, Meter, plain_plane
 from support import player
 from support.random_models import (
@@ -82,9 +81,9 @@ def with_tight_guards(design, frame):
     """Guards that pass only if every statistic and density has exactly the oracle's logarithm."""
     pixels = region(design, components(*frame))
     stats, views = look(design, pixels, frame.format)
-    counts = [count_masks(v, p.displacement) for v, p in zip(views, design.planes, strict=True)]
-    values = signals(stats, design.planes, counts, pixels[..., 0].size)[: limits.MAX_GUARDS]
-    return replace(design, guards=[Guard(((k, 64),), v, v) for k, v in enumerate(values)])
+    values = signals(design, stats, plane_totals(design, views), pixels[..., 0].size)
+    guards = [Guard(((k, 64),), v, v) for k, v in enumerate(values)]
+    return replace(design, guards=guards[-limits.MAX_GUARDS :])
 
 
 def random_case(rng, fmt, width, height, **changes):

@@ -8,7 +8,17 @@ from scipy import ndimage
 from hlac.frames import Frame, to_frame
 from hlac_spec import formats, limits, model
 from hlac_spec.design import ClassMean, Design, Output
-from hlac_spec.planes import LUMA, NO_STAT, Channel, Guard, Level, Meter, Plane, fixed_level
+from hlac_spec.planes import (
+    LUMA,
+    NO_STAT,
+    Channel,
+    Guard,
+    Level,
+    Meter,
+    Plane,
+    fixed_level,
+    plain_plane,
+)
 
 
 def pick(rng, options):
@@ -100,6 +110,31 @@ def random_design(rng, fmt, max_width=1024, **changes):
         classes=classes,
     )
     return replace(design, **changes)
+
+
+def random_zone(rng, width, height):
+    """It may overhang the plane."""
+    left, top = between(rng, 0, width), between(rng, 0, height)
+    return left // 2, top // 2, between(rng, 1, width + 1), between(rng, 1, height + 1)
+
+
+def random_zoned_design(rng, fmt, width, height, plane_count):
+    """A classifier for frames of this size. Its planes are a few views, each in several zones."""
+    design = random_design(rng, fmt, max_width=width, height=height, guards=())
+    planes = []
+    for _ in range(plane_count):
+        view = pick(rng, [plain_plane(), *design.planes])
+        zone = random_zone(rng, width // view.shrink, height // view.shrink)
+        planes.append(view._replace(zone=None if planes and rng.random() < 0.2 else zone))
+    return replace(
+        design,
+        task=model.CLASSIFY,
+        names=["a", "b", "c"],
+        planes=planes,
+        outputs=[random_output(rng, plane_count, between(rng, 20, 30)) for _ in range(2)],
+        flags=pick(rng, (0, model.LOGARITHMIC)),
+        classes=[ClassMean(rng.integers(-9000, 9000, 2).tolist(), 1 << 30) for _ in range(3)],
+    )
 
 
 def random_frame(rng, fmt, width, height):

@@ -15,13 +15,12 @@ if TYPE_CHECKING:
     from hlac_device.result import Result
     from hlac_device.stages import Path
     from hlac_spec.model import ModelFile
-    from hlac_spec.planes import Grid
 
 
 def head_of(model: "ModelFile") -> "BaseHead":
     from hlac_spec.model import head_module
 
-    head: BaseHead = head_module(model.task, "hlac_device.heads").Head(model)
+    head: BaseHead = head_module(model.head_name, "hlac_device.heads").Head(model)
     return head
 
 
@@ -42,7 +41,6 @@ class BaseHead:
             model.meters,
             fmt,
             width,
-            grids=self.grids(model, width),
             paths=self.paths(model, fmt),
             extend=lambda plan: self.extend(plan, model),
         )
@@ -53,10 +51,6 @@ class BaseHead:
         if model.guard_count:
             plan.parts |= Part.GUARDS
         return plan
-
-    def grids(self, model: "ModelFile", width: int) -> "Sequence[Grid | None] | None":
-        """The tiles in which each plane is counted, if not over the whole frame."""
-        return None
 
     def paths(self, model: "ModelFile", fmt: int) -> "Sequence[Path]":
         """Stages of its own, which run while rows stream."""

@@ -34,6 +34,8 @@ class _Slimmer(ast.NodeTransformer):
         if isinstance(node.value, ast.Tuple) and len(node.value.elts) > 1:
             # `ast.unparse` would add brackets, for which `a, b = c, d` allocates a tuple.
             node.value = ast.Name(ast.unparse(node.value)[1:-1])
+        if isinstance(node.value, ast.Call) and ast.unparse(node.value.func) == "namedtuple":
+            node.value.keywords = []  # MicroPython's has no defaults; device code gives every field
         return ast.Pass() if _is_for_type_checker(node) else node
 
     def visit_Expr(self, node: ast.Expr) -> ast.AST:

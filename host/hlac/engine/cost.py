@@ -27,6 +27,7 @@ _STAGE = {
     Kind.DILATE: (95, 0.63),
     Kind.ERODE: (85, 0.63),
     Kind.COUNT: (45, 0.16),
+    Kind.TILES: (45, 0.16),
 }
 _RATIO_PIXEL = 3.0  # more, for relative contrast
 _AWKWARD_ROW = 90  # more, to binarise a dark plane or a ragged row

@@ -67,7 +67,7 @@ def _signals(design: Design, frames: Iterable[Frame]) -> Floats:
     for frame in frames:
         counts, stats = counter.counts_and_stats(frame)
         pixels = frame.width * frame.height
-        rows.append(signals(stats.tolist(), design.planes, counts.tolist(), pixels))
+        rows.append(signals(design, stats.tolist(), counts.tolist(), pixels))
     return np.array(rows, np.float64)
 
 

@@ -1,4 +1,4 @@
-"""Heads: what turns a frame's planes into an answer. `hlac_spec.model.HEADS` names each task's.
+"""Heads: what turns a frame's planes into an answer. `hlac_spec.model.HEADS` names them.
 
 A head's module has:
 

@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 from hlac_spec.design import Design
 from hlac_spec.model import head_module
 from hlac_spec.oracle import guards
+from hlac_spec.oracle.cells import cell_amounts
 from hlac_spec.oracle.levels import meter_stats
 from hlac_spec.oracle.pixels import Ints
-from hlac_spec.oracle.views import Bits, count_masks, plane_bits
+from hlac_spec.oracle.views import Bits, count_plane, plane_bits
 
 
 class Scene(NamedTuple):
@@ -17,7 +18,7 @@ class Scene(NamedTuple):
     format: int
     area: int
     planes: list[Bits]
-    counts: list[list[int]]
+    counts: list[list[int]]  # from `plane_totals`
 
 
 def region(design: Design, pixels: Ints) -> Ints:
@@ -34,16 +35,24 @@ def look(design: Design, pixels: Ints, fmt: int) -> tuple[list[int], list[Bits]]
     return stats, [plane_bits(pixels, fmt, plane, stats) for plane in design.planes]
 
 
+def plane_totals(design: Design, views: list[Bits]) -> list[list[int]]:
+    """Each plane's 25 counts; or, for a locator, its three amounts summed over the cells."""
+    if not design.locator:
+        return [count_plane(bits, plane) for bits, plane in zip(views, design.planes)]
+    sides = [design.locator.cell // plane.shrink for plane in design.planes]
+    return [cell_amounts(bits, side).sum(axis=(0, 1)).tolist() for bits, side in zip(views, sides)]
+
+
 def read(design: Design, pixels: Ints, fmt: int) -> dict[str, Any]:
     """The full report that the runtime must give for this frame."""
     pixels = region(design, pixels)
     area = pixels.shape[0] * pixels.shape[1]
     stats, views = look(design, pixels, fmt)
-    counts = [count_masks(bits, plane.displacement) for bits, plane in zip(views, design.planes)]
-    report: dict[str, Any] = head_module(design.task).answer(
+    counts = plane_totals(design, views)
+    report: dict[str, Any] = head_module(design.head).answer(
         design, Scene(pixels, fmt, area, views, counts)
     )
-    signals = guards.signals(stats, design.planes, counts, area)
+    signals = guards.signals(design, stats, counts, area)
     guarded = all(guards.passes(guard, signals) for guard in design.guards)
     report["unfamiliar"] = report.get("unfamiliar", False) or not guarded
     report["features"] = counts

@@ -2,24 +2,28 @@
 
 from collections.abc import Sequence
 
+from hlac_spec.design import Design
 from hlac_spec.oracle.logarithm import log2
-from hlac_spec.planes import Guard, Plane
+from hlac_spec.planes import Guard
 
 Counts = Sequence[Sequence[int]]
 
 
-def signals(
-    stats: Sequence[int], planes: Sequence[Plane], counts: Counts, pixels: int
-) -> list[int]:
+def _amounts(x: Sequence[int]) -> Sequence[int]:
+    return x[0], 2 * x[0] - x[1] - x[3], x[0] - x[1] - x[3] + x[23]
+
+
+def signals(design: Design, stats: Sequence[int], totals: Counts, pixels: int) -> list[int]:
     """What guards look at: the logarithm of each statistic, then three densities of each plane.
 
-    The densities are of foreground, edges and convex corners. The floors under all of them keep
-    dark frames and almost empty planes from swinging widely.
+    `totals` are a full report's `features`. The densities are of foreground, edges and convex
+    corners, or of a locator's own three amounts. The floors under all of them keep dark frames
+    and almost empty planes from swinging widely.
     """
     result = [log2(stat + 16) for stat in stats]
-    for plane, x in zip(planes, counts):
+    for plane, x in zip(design.planes, totals):
         area = pixels // plane.shrink**2
-        for amount in x[0], 2 * x[0] - x[1] - x[3], x[0] - x[1] - x[3] + x[23]:
+        for amount in x if design.locator else _amounts(x):
             result.append(log2(amount + (area >> 10) + 1) - log2(area + 1))
     return result
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from hlac_spec.masks import MASKS
 from hlac_spec.oracle.levels import plane_level
 from hlac_spec.oracle.pixels import Ints, channel_values
-from hlac_spec.planes import Grid, Plane
+from hlac_spec.planes import Channel, Grid, Plane, zone_grid
 
 Bits = NDArray[np.bool_]
 
@@ -47,12 +47,17 @@ def contrast(values: Ints, radius: int, relative: bool) -> Ints:
     return result
 
 
+def reduced(pixels: Ints, fmt: int, channel: Channel, step: int, shrink: int) -> Ints:
+    """A channel sampled at `step`, then halved until it is `shrink` times smaller."""
+    values = channel_values(pixels[step - 1 :: step, step - 1 :: step], fmt, channel)
+    for _ in range((shrink // step).bit_length() - 1):
+        values = halve(values)
+    return values
+
+
 def plane_bits(pixels: Ints, fmt: int, plane: Plane, stats: Sequence[int]) -> Bits:
     """The binary picture whose masks `plane` counts."""
-    step = plane.step
-    values = channel_values(pixels[step - 1 :: step, step - 1 :: step], fmt, plane.channel)
-    for _ in range((plane.shrink // step).bit_length() - 1):
-        values = halve(values)
+    values = reduced(pixels, fmt, plane.channel, plane.step, plane.shrink)
     if plane.radius and values.size:
         values = contrast(values, plane.radius, plane.relative)
     bits: Bits = (values >= plane_level(plane, stats)) ^ bool(plane.dark)
@@ -86,3 +91,10 @@ def count_tiles(bits: Bits, grid: Grid, displacement: int = 1) -> Ints:
         tile = matches[top : top + grid.tile_height, left : left + grid.tile_width]
         counts[row, column] = tile.sum(axis=(0, 1))
     return counts
+
+
+def count_plane(bits: Bits, plane: Plane) -> list[int]:
+    """A plane's 25 counts: in its zone, or else everywhere."""
+    if grid := zone_grid(plane):
+        return [int(count) for count in count_tiles(bits, grid, plane.displacement)[0, 0]]
+    return count_masks(bits, plane.displacement)
