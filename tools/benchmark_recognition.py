@@ -19,9 +19,12 @@ from hlac.engine.features import FeatureExtractor
 from hlac.frames import Image, to_frame
 from hlac.progress import silent
 from hlac.targets.core import CoreTarget
-from hlac.training.recognition.plain import fit_plain
-from hlac.training.recognition.searched import fit_searched
-from hlac.training.recognition.styles import kernel_features
+from hlac.training.budget import default_budget
+from hlac.training.examples import make_examples
+from hlac.training.heads.paper import recogniser
+from hlac.training.pictures import from_arrays
+from hlac.training.recognition.feature_maps import kernel_features
+from hlac.training.recognition.search import search
 from hlac_spec.design import encode
 
 Labelled = tuple[Sequence[Image], np.ndarray]
@@ -50,14 +53,13 @@ def _flagged(model: hlac.Model, part: Labelled) -> str:
 
 def _floating_point_labels(train: Labelled, images: Sequence[Image], paper: bool) -> np.ndarray:
     """What the same training decides before its weights are rounded."""
-    frames = [to_frame(image) for image in train[0]]
-    names, labels = np.unique(train[1], return_inverse=True)
-    task = frames, labels, names.tolist()
-    fitted = fit_plain(*task, None) if paper else fit_searched(*task, None, None, silent)
-    counter = FeatureExtractor(fitted.design.planes, fitted.design.meters)
-    counts = np.array([counter.counts(to_frame(image)) for image in images])
-    features = kernel_features(counts, bool(fitted.design.flags))
-    return np.asarray(names[fitted.discriminant.classify(features.reshape(len(images), -1))])
+    examples = make_examples(from_arrays(*train, task="classify"), {})
+    fitted = recogniser(examples) if paper else search(examples, default_budget(examples), silent)
+    extractor = FeatureExtractor(fitted.design.planes, fitted.design.meters)
+    counts = np.array([extractor.counts(to_frame(image)) for image in images])
+    features = kernel_features(counts, bool(fitted.design.flags)).reshape(len(images), -1)
+    nearest = fitted.discriminant.distances(features).argmin(axis=1)
+    return np.asarray(np.array(fitted.design.names)[nearest])
 
 
 def figures(train: Labelled, test: Labelled, paper: bool) -> dict[str, str]:

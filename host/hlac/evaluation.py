@@ -13,6 +13,7 @@ from hlac.data.text import fold
 from hlac.frames import to_frame
 from hlac.model import Model
 from hlac.progress import Progress, silent
+from hlac.training import tuning, validation
 from hlac.training.framing import within_region
 from hlac.wording import number, percent
 from hlac_spec.errors import HlacError
@@ -32,16 +33,12 @@ class Evaluation:
     @property
     def errors(self) -> NDArray[np.float64]:
         """Absolute errors, shaped (images, outputs). A classifier's one column is 1 if wrong."""
-        if self.task == "classify":
-            return np.asarray(self.predicted != self.truth, float)[:, None]
-        return np.asarray(np.abs(self.predicted - self.truth), float)
+        return validation.absolute_errors(self.task, self.truth, self.predicted)
 
     @property
     def baseline(self) -> list[float]:
         """The error of always guessing the mean of these labels, or their commonest class."""
-        if self.task == "classify":
-            return [float(1 - np.bincount(self.truth).max() / len(self.truth))]
-        return list(map(float, np.abs(self.truth - self.truth.mean(axis=0)).mean(axis=0)))
+        return list(validation.summarise(self.task, self.truth, self.predicted).baseline.tolist())
 
     def answer(self, values: NDArray[Any], index: int) -> dict[str, Any]:
         """One image's entry in `truth` or `predicted`, in the form of a report."""
@@ -62,17 +59,19 @@ class Evaluation:
         return matrix
 
     def summary(self) -> dict[str, Any]:
-        exact = float((self.errors == 0).all(axis=1).mean())
+        errors = validation.summarise(self.task, self.truth, self.predicted)
         summary = {
             "task": self.task,
             "names": self.names,
             "images": len(self.truth),
-            "error": self.errors.mean(axis=0).tolist(),
-            "baseline_error": self.baseline,
-            "exact_share": None if self.task == "measure" else exact,
+            "error": errors.mean.tolist(),
+            "baseline_error": errors.baseline.tolist(),
+            "exact_share": errors.exact_share,
             "unfamiliar": sum(report["unfamiliar"] for report in self.reports),
         }
-        return summary | ({"confusions": self.confusions()} if self.task == "classify" else {})
+        if self.task == "classify":
+            summary["confusions"] = self.confusions()
+        return summary
 
     def worst(self) -> list[int]:
         """The images with an error, largest first; each output is weighed by its labels' spread.
@@ -88,23 +87,35 @@ class Evaluation:
 
     def suspects(self) -> list[int]:
         """Images on which a model that is otherwise good is so far out that the label may be."""
-        if self.task == "classify":
-            matrix = self.confusion_matrix()
-            # One slip between two classes that are otherwise told apart.
-            right = matrix.diagonal()
-            trusted = (right >= 0.8 * matrix.sum(axis=1)) & (right >= 0.8 * matrix.sum(axis=0))
-            rare = (matrix + matrix.T)[self.truth, self.predicted] <= 1 + right[self.truth] // 25
-            far = rare & trusted[self.truth] & trusted[self.predicted]
-        else:
+        far = self._lone_confusions() if self.task == "classify" else self._outliers()
+        if far.sum() > tuning.SUSPECTS_ALWAYS_NAMED + len(far) // tuning.PICTURES_A_SUSPECT:
+            return []  # with so many, the model is more likely at fault
+        return [index for index in self.worst() if far[index]]
+
+    def _lone_confusions(self) -> NDArray[np.bool_]:
+        """Which images are one slip between two classes that are otherwise told apart."""
+        matrix = self.confusion_matrix()
+        right = matrix.diagonal()
+        good_recall = right >= tuning.RELIABLE_CLASS * matrix.sum(axis=1)
+        good_precision = right >= tuning.RELIABLE_CLASS * matrix.sum(axis=0)
+        reliable = good_recall & good_precision
+        times_confused = (matrix + matrix.T)[self.truth, self.predicted]
+        rare = times_confused <= 1 + right[self.truth] // tuning.PICTURES_A_SLIP
+        return np.asarray(rare & reliable[self.truth] & reliable[self.predicted])
+
+    def _outliers(self) -> NDArray[np.bool_]:
+        """Which images have an error far beyond the usual, in an output that is mostly good."""
+        errors, baseline = self.errors, np.array(self.baseline)
+        if self.task == "count":
             # Errors in a count grow about as its square root.
-            counting = self.task == "count"
-            errors = self.errors / (np.sqrt(np.maximum(self.predicted, 1)) if counting else 1)
-            usual = np.quantile(errors, 0.8, axis=0)
-            good = np.median(self.errors, axis=0) < 0.5 * np.array(self.baseline)
-            large = self.errors >= (2 if counting else 0.1 * np.array(self.baseline))
-            far = ((errors > 4 * usual) & large & good).any(axis=1)
-        # When there are many, the model is more likely at fault.
-        return [i for i in self.worst() if far[i]] if far.sum() <= 2 + len(far) // 10 else []
+            scaled = errors / np.sqrt(np.maximum(self.predicted, 1))
+            large = errors >= tuning.LEAST_SUSPECT_MISCOUNT
+        else:
+            scaled = errors
+            large = errors >= tuning.LEAST_SUSPECT_MEASUREMENT * baseline
+        usual = np.quantile(scaled, tuning.USUAL_ERROR_QUANTILE, axis=0)
+        good = np.median(errors, axis=0) < tuning.RELIABLE_OUTPUT * baseline
+        return np.asarray(((scaled > tuning.SUSPECT_ERROR * usual) & large & good).any(axis=1))
 
 
 def error_table(summary: dict[str, Any], heading: str) -> list[list[str]]:
@@ -144,7 +155,9 @@ def _matched_names(model: Model, dataset: Dataset) -> list[str]:
 
 def evaluate(model: Model, dataset: Dataset, progress: Progress = silent) -> Evaluation:
     """Outputs that the model or the labels lack are left out. An unknown class is always wrong."""
-    known, given, reports = model.design.names, _matched_names(model, dataset), []
+    known = model.design.names
+    given = _matched_names(model, dataset)
+    reports = []
     images = progress(dataset.images, "Evaluating", len(dataset.files))
     for file, image in zip(dataset.files, images, strict=True):
         try:

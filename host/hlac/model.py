@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
     from hlac.data.decoding import FilePath
-    from hlac.training.verdict import Verdict
+    from hlac.verdict import Verdict
     from hlac_device.plan import Plan
     from hlac_device.result import Result
 

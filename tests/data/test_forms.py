@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from hlac.data import load_dataset
-from hlac.training.dispatch import train_dataset
+from hlac.training import train_dataset
 from support import datasets as ds
 from support.datasets import OBJECTS, assert_same, write, write_clean, write_images, write_yolo
 

@@ -12,9 +12,6 @@ import hlac
 from hlac import scenes
 from hlac.engine import cost
 from hlac.frames import to_frame
-from hlac.training.counting import train_counter
-from hlac.training.empty_scenes import exposed
-from hlac_spec.design import encode
 from hlac_spec.errors import HlacError
 from hlac_spec.model import CONVEYOR
 
@@ -54,11 +51,11 @@ def test_new_pictures_are_counted_about_as_well_as_the_verdict_says(model):
     assert not verdict.advice
 
 
-@pytest.mark.parametrize("gain", [0.8, 1.2])
+@pytest.mark.parametrize("gain", [0.85, 1.1, 1.3])
 def test_exposure_hardly_matters(model, gain):
     images, truth, _ = trays(80, 1)
-    relit = [exposed(to_frame(image), gain) for image in images]
-    assert errors(model, relit, truth) <= errors(model, images, truth) + 0.2
+    lit = [(image * gain).clip(0, 255).astype(np.uint8) for image in images]
+    assert errors(model, lit, truth) <= errors(model, images, truth) + 0.2
 
 
 def test_an_empty_tray_counts_zero_though_none_was_shown():
@@ -159,7 +156,7 @@ def test_a_conveyor_model_has_nothing_that_needs_a_whole_frame():
     assert model.predict(belt.astype(np.uint8)).raw == [0]
 
 
-def test_many_lazy_frames_are_each_read_only_a_few_times():
+def test_a_set_too_large_for_memory_is_read_only_a_few_times(monkeypatch):
     class Lazy(Sequence):
         reads = 0
 
@@ -168,10 +165,11 @@ def test_many_lazy_frames_are_each_read_only_a_few_times():
 
         def __getitem__(self, index):
             self.reads += 1
-            return to_frame(blobs(np.random.default_rng(range(900)[index]), 32, 48)[0])
+            return blobs(np.random.default_rng(range(900)[index]), 32, 48)[0]
 
-    truth, frames = [blobs(np.random.default_rng(k), 32, 48)[1] for k in range(900)], Lazy()
-    design, verdict = train_counter(frames, truth, ["n"])
-    assert frames.reads < 5 * len(frames)
-    assert verdict.held_out.ravel().tolist() == truth
-    assert errors(hlac.Model(encode(design)), [frames[1]], np.array(truth[1])) == 0
+    monkeypatch.setattr("hlac.training.framing.KEPT_BYTES", 0)
+    truth, images = [blobs(np.random.default_rng(k), 32, 48)[1] for k in range(900)], Lazy()
+    model = hlac.train(images, truth)
+    assert images.reads < 7 * len(images)  # two passes only check the arrays
+    assert model.verdict.held_out.ravel().tolist() == truth
+    assert errors(model, [images[1]], np.array(truth[1])) == 0

@@ -5,10 +5,9 @@ import pytest
 from skimage.measure import euler_number
 
 import hlac
-from hlac.training.counting.evidence import Equations, covariance_root, evidence
-from hlac.training.counting.features import EULER_BASIS, FROM_COUNTS, Pool
-from hlac.training.counting.joint import Joint
-from hlac.training.counting.rows import Fold, Rows
+from hlac.training.regression.problem import EULER_BASIS, FROM_COUNTS, CandidatePool
+from hlac.training.regression.ridge import NormalEquations, StepwiseRidge, covariance_root, evidence
+from hlac.training.regression.rows import Fold, Rows
 from hlac_spec.planes import plain_plane
 
 
@@ -22,7 +21,8 @@ def test_evidence_is_the_gaussian_marginal_likelihood():
     rng = np.random.default_rng(0)
     features, truth, basis = rng.normal(size=(15, 9)), rng.normal(size=15), rng.normal(size=(9, 4))
     gram = (features.T @ features)[None]
-    equations, penalty = Equations(gram, (truth @ features)[None], gram), np.array([0.1])
+    equations = NormalEquations(gram=gram, moment=(truth @ features)[None], prior_gram=gram)
+    penalty = np.array([0.1])
     prior = basis / np.linalg.norm(features @ basis, axis=0) / penalty**0.5
     covariance = np.eye(15) + features @ prior @ prior.T @ features.T
     whitened = np.linalg.solve(covariance, truth)
@@ -42,10 +42,17 @@ def test_planes_added_in_turn_recover_joint_weights_and_ignore_frames_left_out()
     wanted = rng.normal(size=(3, 9)) * (np.arange(9) < 8) * [[1], [0], [0.1]]
     truth = np.einsum("pnf,pf->n", features, wanted)[:, None]
     truth[:5] = 1e6
-    quiet = np.zeros((3, 2, 9))
-    pool = Pool([plain_plane()] * 3, (), features, quiet, np.array([9, 9]), quiet)
-    joint = Joint(Fold(Rows(pool, truth, np.ones(60), None), range(5)), 0, 1e-6, False)
-    joint.add(0)
-    assert joint.offers(np.array([1, 2])).gain.argmax() == 1
-    joint.add(2)
-    assert joint.weights() == pytest.approx(wanted, abs=0.02)
+    pool = CandidatePool(
+        planes=[plain_plane()] * 3,
+        meters=(),
+        features=features,
+        changes=np.zeros((3, 2, 9)),
+        augmented=np.array([9, 9]),
+        empty=np.zeros((3, 0, 9)),
+    )
+    fold = Fold(Rows(pool, truth, sample_weight=np.ones(60)), left_out=range(5))
+    ridge = StepwiseRidge(fold, output=0, precision=1e-6, area_term=False)
+    ridge.add(0)
+    assert ridge.additions(np.array([1, 2])).gain.argmax() == 1
+    ridge.add(2)
+    assert ridge.weights() == pytest.approx(wanted, abs=0.02)

@@ -13,9 +13,12 @@ from hlac.engine.features import FeatureExtractor
 from hlac.frames import to_frame
 from hlac.progress import silent
 from hlac.targets import open_target
-from hlac.training.recognition.plain import fit_plain
-from hlac.training.recognition.searched import fit_searched
-from hlac.training.recognition.styles import kernel_features
+from hlac.training.budget import default_budget
+from hlac.training.examples import make_examples
+from hlac.training.heads.paper import recogniser
+from hlac.training.pictures import from_arrays
+from hlac.training.recognition.feature_maps import kernel_features
+from hlac.training.recognition.search import search
 from hlac.training.recognition.tables import integer_design
 from hlac_spec.design import encode
 from paper_images.characters import characters
@@ -116,15 +119,14 @@ def test_the_integer_model_decides_as_the_floating_point_one(kind, paper):
     else:  # labels that mean little put many pictures near a boundary
         large = [image.repeat(3, 0).repeat(3, 1) for image in triangles(112, 1)[0]]
         images, labels, fresh = large[:36], np.arange(36) // 3 % 4, large
-    task = [to_frame(image) for image in images], labels, [str(k) for k in np.unique(labels)]
-    fitted = fit_plain(*task, None) if paper else fit_searched(*task, None, None, silent)
+    examples = make_examples(from_arrays(images, labels, task="classify"), {})
+    fitted = recogniser(examples) if paper else search(examples, default_budget(examples), silent)
     model = hlac.Model(encode(integer_design(fitted)))
-    counter = FeatureExtractor(fitted.design.planes, fitted.design.meters)
-    counts = np.array([counter.counts(to_frame(image)) for image in fresh])
-    features = kernel_features(counts, bool(fitted.design.flags))
-    assert (
-        error(model, fresh, fitted.discriminant.classify(features.reshape(len(fresh), -1))) <= 0.005
-    )
+    extractor = FeatureExtractor(fitted.design.planes, fitted.design.meters)
+    counts = np.array([extractor.counts(to_frame(image)) for image in fresh])
+    features = kernel_features(counts, bool(fitted.design.flags)).reshape(len(fresh), -1)
+    nearest = fitted.discriminant.distances(features).argmin(axis=1)
+    assert error(model, fresh, np.array(fitted.design.names)[nearest]) <= 0.005
 
 
 @pytest.mark.parametrize("paper", [True, False])

@@ -5,8 +5,8 @@ import pytest
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.neighbors import NearestCentroid
 
-from hlac.training.recognition import validation
-from hlac.training.recognition.discriminant import analyse
+from hlac.training import validation
+from hlac.training.recognition.discriminant import analyse, class_reaches
 from hlac.training.recognition.separation import Separation
 
 
@@ -34,7 +34,8 @@ def test_the_first_axes_and_the_nearest_mean_decide_as_scikit_learn_does(dimensi
     train, test = slice(300), slice(300, None)
     lda = LinearDiscriminantAnalysis(n_components=dimensions).fit(features[train], labels[train])
     nearest = NearestCentroid().fit(lda.transform(features[train]), labels[train])
-    ours = analyse(features[train], labels[train]).first(dimensions).classify(features[test])
+    fit = analyse(features[train], labels[train]).first(dimensions)
+    ours = fit.distances(features[test]).argmin(axis=1)
     assert (ours == nearest.predict(lda.transform(features[test]))).all()
     assert (ours != labels[test]).any()
 
@@ -51,7 +52,7 @@ def test_more_features_than_rows(prior):
     features, labels = clouds([3, 3, 4], 40)
     fit = analyse(features, labels, prior).first(2)
     assert np.isfinite(fit.axes).all()
-    assert (fit.classify(features) == labels).all()
+    assert (fit.distances(features).argmin(axis=1) == labels).all()
 
 
 def refitted_loss(features, labels, ridge):
@@ -80,7 +81,7 @@ def test_the_closed_form_loss_is_that_of_refitting_without_each_picture():
 @pytest.mark.parametrize("sizes", [[2, 2], [2, 50, 3], [7] * 11])
 def test_folds_hold_out_each_picture_once_and_never_a_whole_class(sizes):
     labels = clouds(sizes, 1)[1]
-    folds = validation.folds(labels, 5)
+    folds = validation.stratified_folds(labels, 5)
     assert (folds.sum(axis=0) == 1).all()
     assert all(len(set(labels[~out])) == len(sizes) for out in folds)
 
@@ -90,7 +91,7 @@ def test_each_class_reaches_as_far_as_it_spreads():
     labels, spreads = np.arange(600) % 2, np.array([1, 9])
     distances = np.full((600, 2), 1e9)
     distances[np.arange(600), labels] = rng.chisquare(10, 600) * spreads[labels]
-    reaches = validation.reaches(distances, labels, 10)
+    reaches = class_reaches(distances, labels, 10)
     beyond = rng.chisquare(10, (5000, 2)) * spreads > reaches
     assert (beyond.mean(axis=0) > 0.001).all()
     assert (beyond.mean(axis=0) < 0.05).all()

@@ -18,7 +18,7 @@ from hlac.engine.interpreter import ARCH
 from hlac.frames import Frame, to_frame
 from hlac.model import Needs, parse
 from hlac.targets.micropython import SERVER, MicroPython
-from hlac.training.dispatch import train_dataset
+from hlac.training import train_dataset
 from hlac_spec import formats
 from hlac_spec.masks import MASKS
 from speed.cases import SCENES, STAGES, one_plane_model, scene, show

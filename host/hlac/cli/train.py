@@ -69,8 +69,7 @@ def command(
     from hlac.cli.output import print_json, say
     from hlac.progress import progress
     from hlac.report import START, write_report
-    from hlac.training import train_dataset
-    from hlac.training.dispatch import check_options
+    from hlac.training import check_options, train_dataset
     from hlac.workflows.training import load_for_training, training_summary
     from hlac_spec.model import MAGIC
 

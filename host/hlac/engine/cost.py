@@ -16,9 +16,6 @@ from hlac_spec.planes import Meter, Plane
 if TYPE_CHECKING:
     from hlac.frames import Frame
 
-#: Cortex-M4 instructions an input pixel that a model may spend, unless its user says otherwise.
-DEFAULT_BUDGET = 16.0
-
 # Cortex-M4 instructions for each (row, pixel) that a stage gives out.
 _STAGE = {
     Kind.HALVE: (150, 7.2),
@@ -32,7 +29,22 @@ _STAGE = {
 _RATIO_PIXEL = 3.0  # more, for relative contrast
 _AWKWARD_ROW = 90  # more, to binarise a dark plane or a ragged row
 _MIXED_PIXEL = {formats.RGB888: 11.5, formats.RGB565_LE: 20.0, formats.RGB565_BE: 20.0}
-_EDGE, _FOREGROUND_PIXEL, _DENSE_WORD, _FOLD = 36.0, 2.0, 320.0, 4800
+
+# Counting a plane.
+_EDGE = 36.0  # for each edge between foreground and background
+_FOREGROUND_PIXEL = 2.0
+_DENSE_WORD = 320.0  # for 32 pixels that are counted mask by mask
+_FOLD = 4800  # for turning a frame's tallies into the 25 counts
+
+# Metering.
+_SUMMED_SAMPLE = 2.5
+_RANKED_SAMPLE = 8.5
+_METER_DEPTH = 4000  # for each depth of statistics, once a frame
+
+# A classifier's decision.
+_LOGARITHMS = 3500  # for those of one plane
+_WEIGHT = 12
+_COORDINATE = 9  # of one class mean
 
 
 def state_bytes(planes: Sequence[Plane], meters: Sequence[Meter], fmt: int, width: int) -> int:
@@ -67,6 +79,11 @@ def counting_cost(plane: Plane, counts: Sequence[float], width: int, height: int
     return float(_FOLD + min(_DENSE_WORD * words, _EDGE * edges + _FOREGROUND_PIXEL * counts[0]))
 
 
+def classifying_cost(planes: int, axes: int, classes: int) -> float:
+    """The instructions a frame that take a classifier from its counts to the nearest class."""
+    return planes * _LOGARITHMS + axes * (25 * planes * _WEIGHT + classes * _COORDINATE)
+
+
 def estimate(
     planes: Sequence[Plane],
     meters: Sequence[Meter],
@@ -84,8 +101,9 @@ def estimate(
         total += (height >> stage.key[1]) * _stage_cost(stage.key, fmt, width)
     for meter in meters:
         row, pixel = _sampling(fmt, stages.sampler(fmt, meter.channel), 2)
-        pixel += 8.5 if meter.depth else 2.5
-        total += height / meter.step * (row + pixel * width / meter.step) + 4000 * meter.depth
+        pixel += _RANKED_SAMPLE if meter.depth else _SUMMED_SAMPLE
+        a_row = row + pixel * width / meter.step
+        total += height / meter.step * a_row + _METER_DEPTH * meter.depth
     return total / (width * height)
 
 

@@ -1,5 +1,6 @@
-"""Training. `train` and `train_dataset` check their input and hand it to the task's trainer."""
+"""Training. `pipeline.py` is the way from labelled pictures to a model, for every task."""
 
-from hlac.training.dispatch import train, train_dataset
+from hlac.training.options import check_options
+from hlac.training.pipeline import train, train_dataset
 
-__all__ = ["train", "train_dataset"]
+__all__ = ["check_options", "train", "train_dataset"]

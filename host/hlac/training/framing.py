@@ -18,14 +18,16 @@ Made = TypeVar("Made")
 Scale = tuple[int, int]
 Region = tuple[int, int, int, int]
 
-_KEPT_BYTES = 256 << 20  # frames past this are made again on each access
+_NARROWEST_SHARE = 0.95  # of the camera's width, that pictures may have
+KEPT_BYTES = 256 << 20  # frames past this are made again on each access
 
 
 class Mapped(Sequence[Made], Generic[Item, Made]):
     """`function` of each of `items`, computed on access."""
 
     def __init__(self, function: Callable[[Item], Made], items: Sequence[Item]) -> None:
-        self._function, self._items = function, items
+        self._function = function
+        self._items = items
 
     def __len__(self) -> int:
         return len(self._items)
@@ -47,7 +49,9 @@ def camera_size(board: Board, widest: int) -> Sequence[int] | None:
     """The board's frame size of this width if it has one, else its default unless that is wider."""
     same = [size for size in board.sizes if size[0] == widest]
     narrower = [size for size in board.sizes if size[0] < widest]
-    return next(iter([*same, *narrower, *sorted(board.sizes, key=tuple)]), None)
+    if same or narrower:
+        return (same or narrower)[0]
+    return min(board.sizes, key=tuple, default=None)
 
 
 def frame_width(board: str | None, width: int | None, widest: int) -> int:
@@ -59,7 +63,7 @@ def frame_width(board: str | None, width: int | None, widest: int) -> int:
 def checked_width(board: str | None, width: int | None, widest: int) -> int:
     """Pictures are never enlarged, so much narrower ones would teach the wrong size of object."""
     wanted = frame_width(board, width, widest)
-    if widest < 0.95 * wanted:
+    if widest < _NARROWEST_SHARE * wanted:
         raise HlacError(
             f"the pictures are {widest} pixels wide, but the camera's frames are at least "
             f"{wanted}: use larger pictures, or take them with `hlac capture`"
@@ -73,7 +77,7 @@ def camera_notes(
     """The settings with which the pictures were `captured`, unless `board` is another camera."""
     if captured and (board is None or captured.get("family") == board.family):
         return captured
-    size = board and camera_size(board, widest)
+    size = camera_size(board, widest) if board else None
     return {"size": list(size)} if size else {}
 
 
@@ -82,7 +86,7 @@ def pixel_format(name: str | None, board: Board | None, colour: bool) -> int:
     if name is None:
         offered = board.formats if board else ["grey", "rgb888"]
         fitting = [n for n in offered if formats.has_colour(formats.NAMES.index(n)) == colour]
-        name = [*fitting, *offered][0]
+        name = (fitting or offered)[0]
     if name not in formats.NAMES:
         raise HlacError(f"the pixel format is one of {', '.join(formats.NAMES)}, not {name!r}")
     if board and name not in board.formats:
@@ -90,13 +94,18 @@ def pixel_format(name: str | None, board: Board | None, colour: bool) -> int:
     return formats.NAMES.index(name)
 
 
+def _scaled(length: int, scale: Scale) -> int:
+    """Rounded to the nearest pixel, halves up."""
+    numerator, denominator = scale
+    return (2 * length * numerator + denominator) // (2 * denominator)
+
+
 def scaled_region(roi: Sequence[int], scale: Scale, sizes: Sequence[tuple[int, int]]) -> Region:
     """`roi`, given in the pictures' own pixels, in those of frames of `sizes`."""
     if len(roi) != 4 or any(value != int(value) for value in roi):
         raise HlacError("the region is four whole numbers: left, top, width and height")
     x, y, columns, rows = map(int, roi)
-    edges = x, y, x + columns, y + rows
-    left, top, right, bottom = ((2 * e * scale[0] + scale[1]) // (2 * scale[1]) for e in edges)
+    left, top, right, bottom = (_scaled(edge, scale) for edge in (x, y, x + columns, y + rows))
     width, height = np.min(sizes, axis=0)
     if min(x, y) < 0 or right <= left or bottom <= top or right > width or bottom > height:
         room = "x".join(str(round(side * scale[1] / scale[0])) for side in (width, height))
@@ -109,8 +118,12 @@ def scaled_region(roi: Sequence[int], scale: Scale, sizes: Sequence[tuple[int, i
 
 def within_region(dots: Dots, region: Region, outputs: int) -> tuple[Dots, NDArray[np.float64]]:
     """The dots in `region`, measured from its corner, and the counts that they make."""
-    moved = [marks - [*region[:2], 0] for marks in dots]
-    kept = [m[((m[:, :2] >= 0) & (m[:, :2] < region[2:])).all(axis=1)] for m in moved]
+    left, top, width, height = region
+    kept = []
+    for marks in dots:
+        moved = marks - [left, top, 0]
+        x, y = moved[:, 0], moved[:, 1]
+        kept.append(moved[(x >= 0) & (x < width) & (y >= 0) & (y < height)])
     return kept, np.array([tally(marks, outputs) for marks in kept], np.float64)
 
 
@@ -125,4 +138,4 @@ def training_frames(
 
     frames = Mapped(frame, images)
     size = formats.row_bytes(fmt, int(sizes.prod(axis=1).sum()))
-    return list(frames) if size <= _KEPT_BYTES else frames
+    return list(frames) if size <= KEPT_BYTES else frames

@@ -61,7 +61,8 @@ def _numbers(table: NDArray[Any], task: str | None, names: Sequence[str] | None)
         _refuse(table != table.round(), table, f"a count is a whole number; {advice}")
     limit = MAX_COUNT if task == "count" else MAX_MEASUREMENT
     _refuse(abs(table) > limit, table, f"the limit is {limit:,.0f}")
-    stem, columns = "count" if task == "count" else "value", table.shape[1]
+    stem = "count" if task == "count" else "value"
+    columns = table.shape[1]
     if names is None:
         names = [stem] if columns == 1 else [f"{stem}{k + 1}" for k in range(columns)]
     if len(names) != columns:
@@ -79,7 +80,8 @@ def as_labels(
     headings = None
     if hasattr(targets, "keys") and np.ndim(np.asarray(targets, object)) != 1:  # or a DataFrame
         columns: Mapping[str, ArrayLike] = dict(targets)  # type: ignore[arg-type]
-        headings, table = list(columns), _array(list(columns.values()), "columns of targets").T
+        headings = list(columns)
+        table = _array(list(columns.values()), "columns of targets").T
     else:
         table = _array(targets, "rows of targets")
     if table.ndim not in (1, 2) or not table.size:
@@ -87,10 +89,10 @@ def as_labels(
     if len(table) != images:
         raise HlacError(f"there are {images} images but {len(table)} targets")
     table = table.reshape(images, -1)
-    words = [isinstance(value, str) for value in table.flat]
-    if task == "classify" or (task is None and (any(words) or table.dtype == np.bool_)):
-        if task is None and any(_is_number(label) for label in table.flat if any(words)):
-            raise HlacError("some targets are numbers written as text: pass `task`, or numbers")
+    has_words = any(isinstance(value, str) for value in table.flat)
+    if task is None and has_words and any(_is_number(label) for label in table.flat):
+        raise HlacError("some targets are numbers written as text: pass `task`, or numbers")
+    if task == "classify" or (task is None and (has_words or table.dtype == np.bool_)):
         labels = _classes(table, names)
     else:
         labels = _numbers(table, task, headings if names is None else names)
@@ -103,8 +105,10 @@ def _is_number(label: object) -> bool:
 
 def _checked_names(labels: Labels) -> list[str]:
     names = [str(name) for name in labels.names]
-    classify = labels.task == "classify"
-    what, limit = ("classes", limits.MAX_CLASSES) if classify else ("outputs", limits.MAX_OUTPUTS)
+    if labels.task == "classify":
+        what, limit = "classes", limits.MAX_CLASSES
+    else:
+        what, limit = "outputs", limits.MAX_OUTPUTS
     if len(names) > limit:
         raise HlacError(f"there are {len(names)} {what}; the limit is {limit}")
     if len(set(names)) < len(names):
@@ -112,6 +116,18 @@ def _checked_names(labels: Labels) -> list[str]:
     if any(len(name.encode()) > MAX_NAME_BYTES for name in names):
         raise HlacError(f"the names of {what} are limited to {MAX_NAME_BYTES} bytes")
     return names
+
+
+def check_classes(labels: Labels) -> None:
+    """Refuse classes that a classifier cannot be trained on and judged by."""
+    names = labels.names
+    if len(names) < 2:
+        raise HlacError(f"there is only one class, {names[0]!r}: a classifier needs at least two")
+    sizes = np.bincount(labels.targets, minlength=len(names))
+    if sizes.min() < 2:
+        name = names[int(sizes.argmin())]
+        has = "only one image" if sizes.min() else "no images"
+        raise HlacError(f"the class {name!r} has {has}, and needs at least two")
 
 
 def tally(dots: NDArray[np.float64], outputs: int) -> NDArray[np.intp]:
@@ -125,7 +141,8 @@ def as_dots(dots: Sequence[ArrayLike], labels: Labels, sizes: Sequence[tuple[int
         raise HlacError(f"dots are for counting, but the task is to {labels.task}")
     if len(dots) != len(sizes):
         raise HlacError(f"there are {len(sizes)} images but {len(dots)} lists of dots")
-    outputs, checked = len(labels.names), []
+    outputs = len(labels.names)
+    checked = []
     for index, (given, counts, size) in enumerate(zip(dots, labels.targets, sizes, strict=True)):
         rows = _array(given, f"dots of image {index}")
         rows = rows if rows.size else np.empty((0, 3))

@@ -18,11 +18,13 @@ def reduce_basis(basis: Floats) -> Floats:
     k = 1
     while k < size:
         for j in reversed(range(k)):
-            if times := round(rows.item(k, j) / rows.item(j, j)):
+            times = round(rows.item(k, j) / rows.item(j, j))
+            if times:
                 rows[k] -= times * rows[j]
         along, across = rows[k, k - 1 : k + 1]
         length = np.hypot(along, across)
         if length**2 < _LOVASZ * rows[k - 1, k - 1] ** 2:
+            # Swap the two, and rotate so that they are a triangle again.
             rows[[k - 1, k]] = rows[[k, k - 1]]
             rows[:, k - 1 : k + 1] @= np.array([[along, -across], [across, along]]) / length
             k = max(k - 1, 1)

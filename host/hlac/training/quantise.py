@@ -7,24 +7,24 @@ absorb each error.
 """
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from hlac.training.arrays import Floats
+from hlac.training import tuning
+from hlac.training.arrays import Floats, Indices
 from hlac.training.lattice import nearest, reduce_basis
 from hlac_spec.design import Output
 from hlac_spec.errors import HlacError
 from hlac_spec.limits import MAX_PLANE_SHIFT
 
-_LARGEST_WEIGHT = 32767
-_LARGEST_AREA_WEIGHT = 2**31 - 1
+#: A measurement may be huge, so its shift may be negative, down to this. A count's may not.
+LOWEST_SHIFT = -60
+
 _LARGEST_SHIFT = 60
-_HEADROOM = 0.98  # of the range, so that feedback has room to move the largest weight
-# What moving a weight by one step costs, as a share of the tolerance. Holding weights near their
-# real values keeps the predictions for other pictures, so the first that is good enough is taken.
-_HOLDS = (3e-2, 3e-3, 3e-4, 3e-5)
+_SHIFT_OF_NO_WEIGHTS = 30
+_LARGEST_WEIGHT = 2**15 - 1
+_LARGEST_AREA_WEIGHT = 2**31 - 1
 
 
 def quantise(
@@ -33,40 +33,49 @@ def quantise(
     area_weight: float = 0.0,
     pixels: ArrayLike = 0,
     *,
-    tolerance: float = 0.02,
+    tolerance: float = tuning.COUNT_ROUNDING,
     lowest_shift: int = 0,
 ) -> Output:
     """The output that best keeps `weights . features + area_weight * pixels` on these samples.
 
     `weights` is (planes, 25) and `features` is (samples, planes, 25). The search ends once no
-    prediction moves by more than `tolerance`. A measurement may have a `lowest_shift` of -60.
-    An area weight of zero, and the weights of a plane that has only zeros, stay exactly zero.
+    prediction moves by more than `tolerance`. An area weight of zero, and the weights of a plane
+    that has only zeros, stay exactly zero.
     """
     real = np.asarray(weights, float)
-    counts = np.asarray(features, float).reshape(-1, real.size)
+    per_plane = real.shape[1]
     shift, plane_shifts = _shifts(real, area_weight, lowest_shift)
-    steps = 2.0 ** (np.append(np.repeat(plane_shifts, real.shape[1]), 0) - shift)
-    exact = np.append(real, area_weight) / steps
-    limits = np.append(np.full(real.size, _LARGEST_WEIGHT), _LARGEST_AREA_WEIGHT)
-    effects = np.column_stack([counts, np.broadcast_to(pixels, len(counts))]) * steps
-    planes = np.arange(len(exact)) // real.shape[1]
-    free = np.append(real.any(axis=1), area_weight != 0)[planes]
 
-    def moved(whole: Floats) -> float:
+    # From here on the weights are one vector, with the area's last, as if of one more plane.
+    plane_of = np.arange(real.size + 1) // per_plane
+    steps = 2.0 ** (np.append(plane_shifts, 0)[plane_of] - shift)
+    exact = np.append(real, area_weight) / steps
+    largest = np.append(np.full(real.size, _LARGEST_WEIGHT), _LARGEST_AREA_WEIGHT)
+    free = np.append(real.any(axis=1), area_weight != 0)[plane_of]
+    counts = np.asarray(features, float).reshape(-1, real.size)
+    effects = np.column_stack([counts, np.broadcast_to(pixels, len(counts))]) * steps
+
+    def worst_error(whole: Floats) -> float:
         return float(np.abs(effects @ (whole - exact)).max())
 
     best = np.rint(exact)
-    for hold in _HOLDS:
-        if moved(best) <= tolerance:
+    for penalty in tuning.ROUNDING_PENALTIES:
+        if worst_error(best) <= tolerance:
             break
         whole = np.zeros_like(exact)
         whole[free] = _round_with_feedback(
-            exact[free], effects[:, free] / tolerance, planes[free], hold
+            exact[free], effects[:, free] / tolerance, plane_of[free], penalty
         )
-        if (np.abs(whole) <= limits).all():
-            best = min(best, whole, key=moved)
+        if (np.abs(whole) <= largest).all():
+            best = min(best, whole, key=worst_error)
     rows = best[:-1].astype(int).reshape(real.shape).tolist()
-    return Output([tuple(row) for row in rows], plane_shifts, shift, int(best[-1]))
+    return Output([tuple(row) for row in rows], plane_shifts, shift, area_weight=int(best[-1]))
+
+
+def real_weights(output: Output) -> Floats:
+    """What an output's whole weights stand for, shaped (planes, 25)."""
+    exponents = np.array(output.plane_shifts)[:, None] - output.shift
+    return np.asarray(np.array(output.weights) * 2.0**exponents)
 
 
 def quantise_closely(
@@ -82,50 +91,71 @@ def quantise_closely(
     Unregularised weights can be so large that no 16-bit ones come within a twentieth of a unit.
     The planes are then listed twice, and the second weights hold what the first left over.
     """
-    outputs, twice, close = [], np.tile(features, (1, 2, 1)), True
-    for real, area, unit in zip(np.asarray(weights, float), area_weights, units, strict=True):
-        rounded = partial(quantise, tolerance=0.002 * unit, lowest_shift=lowest_shift)
-        output = rounded(real, features, area, pixels)
-        coarse = np.ldexp(output.weights, np.array(output.plane_shifts)[:, None] - output.shift)
-        area_error = (output.area_weight * 2.0**-output.shift - area) * np.asarray(pixels)
-        moved = np.tensordot(np.asarray(features), coarse - real) + area_error
-        close &= bool(np.abs(moved).max() <= 0.05 * unit)
-        outputs.append((output, partial(rounded, [*coarse, *(real - coarse)], twice, area, pixels)))
-    return [output if close else again() for output, again in outputs], 2 - close
+    real = np.asarray(weights, float)
+    counts = np.asarray(features)
+
+    def quantise_all(weights: Floats, counts: Floats) -> list[Output]:
+        return [
+            quantise(
+                weights[output],
+                counts,
+                area_weights[output],
+                pixels,
+                tolerance=tuning.PAPER_ROUNDING * unit,
+                lowest_shift=lowest_shift,
+            )
+            for output, unit in enumerate(units)
+        ]
+
+    outputs = quantise_all(real, counts)
+    rounded = np.array([real_weights(output) for output in outputs])
+    close_enough = True
+    for index, output in enumerate(outputs):
+        area_error = output.area_weight * 2.0**-output.shift - area_weights[index]
+        errors = np.tensordot(counts, rounded[index] - real[index]) + area_error * np.array(pixels)
+        if np.abs(errors).max() > tuning.PAPER_WORST_ROUNDING * units[index]:
+            close_enough = False
+    if close_enough:
+        return outputs, 1
+    with_remainders = np.concatenate([rounded, real - rounded], axis=1)
+    return quantise_all(with_remainders, np.tile(counts, (1, 2, 1))), 2
+
+
+def _finest_shift(largest: float, limit: int) -> int:
+    """The greatest shift at which a weight of `largest` stays under `limit`."""
+    step = max(largest / (tuning.WEIGHT_HEADROOM * limit), 2.0**-_LARGEST_SHIFT)
+    return int(np.floor(-np.log2(step)))
 
 
 def _shifts(weights: Floats, area_weight: float, lowest: int) -> tuple[int, list[int]]:
-    """The finest steps in which every plane's weights, and the area's, still fit."""
-
-    def finest(largest: float, limit: int) -> int:
-        fraction = max(largest / (_HEADROOM * limit), 2.0**-_LARGEST_SHIFT)
-        return int(np.floor(-np.log2(fraction)))
-
+    """The output's shift and each plane's: the finest steps in which all the weights still fit."""
     if not (np.isfinite(weights).all() and np.isfinite(area_weight)):
         raise HlacError("the fit failed: its weights are not finite")
-    wanted = [finest(np.abs(row).max(), _LARGEST_WEIGHT) for row in weights]
-    used = [shift for shift, row in zip(wanted, weights, strict=True) if row.any()] or [30]
+    wanted = [_finest_shift(np.abs(row).max(), _LARGEST_WEIGHT) for row in weights]
+    used = [shift for shift, row in zip(wanted, weights, strict=True) if row.any()]
+    used = used or [_SHIFT_OF_NO_WEIGHTS]
     # The area's weight multiplies a large number, so it takes all the fineness there is.
     shift = min(
         _LARGEST_SHIFT if area_weight else max(used),
         min(used) + MAX_PLANE_SHIFT,
-        finest(abs(area_weight), _LARGEST_AREA_WEIGHT),
+        _finest_shift(abs(area_weight), _LARGEST_AREA_WEIGHT),
     )
     if shift < lowest:
         raise HlacError("the labels are too large for 16-bit weights; use a larger unit")
-    return shift, [max(0, shift - plane) for plane in wanted]
+    return shift, [max(0, shift - own) for own in wanted]
 
 
 def _round_with_feedback(
-    exact: Floats, effects: Floats, planes: NDArray[np.int64], hold: float
+    exact: Floats, effects: Floats, plane_of: Indices, penalty: float
 ) -> Floats:
-    """Whole numbers near `exact` that keep `effects @ exact`. `planes` says whose each one is."""
-    basis = np.vstack([effects / np.sqrt(len(effects)), hold * np.eye(len(exact))])
-    change = np.zeros((len(exact), len(exact)))
-    for plane in np.unique(planes):
-        own = np.flatnonzero(planes == plane)
-        change[np.ix_(own, own)] = reduce_basis(basis[:, own])
-    change = change[:, np.argsort(np.linalg.norm(basis @ change, axis=0), kind="stable")]
+    """Whole numbers near `exact` that keep `effects @ exact`, with a `penalty` on each step."""
+    basis = np.vstack([effects / np.sqrt(len(effects)), penalty * np.eye(len(exact))])
+    combinations = np.zeros((len(exact), len(exact)))
+    for plane in np.unique(plane_of):
+        own = np.flatnonzero(plane_of == plane)
+        combinations[np.ix_(own, own)] = reduce_basis(basis[:, own])
+    finest_first = np.argsort(np.linalg.norm(basis @ combinations, axis=0), kind="stable")
+    combinations = combinations[:, finest_first]
     start = np.rint(exact)
-    rest = np.linalg.solve(change, exact - start).astype(float)
-    return start + change @ nearest(basis @ change, rest)
+    remainder = np.linalg.solve(combinations, exact - start).astype(float)
+    return start + combinations @ nearest(basis @ combinations, remainder)

@@ -3,15 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from hlac.training.arrays import Floats
-
-Labels = NDArray[np.intp]
-
-# Along no axis is the spread within classes taken to be under this share of the total variance.
-# That leaves every axis's direction as it is, but keeps its scale finite when X_W is singular.
-_LEAST_WITHIN = 1e-5
+from hlac.training import tuning
+from hlac.training.arrays import Floats, Indices
 
 
 class Discriminant(NamedTuple):
@@ -26,39 +20,41 @@ class Discriminant(NamedTuple):
 
     def distances(self, features: Floats) -> Floats:
         """The squared distance from each row of `features` to each class mean."""
-        points = self.project(features)
-        lengths = (points**2).sum(axis=1)[:, None] + (self.means**2).sum(axis=1)
-        distances: Floats = np.maximum(lengths - 2 * points @ self.means.T, 0)
-        return distances
-
-    def classify(self, features: Floats) -> Labels:
-        nearest: Labels = self.distances(features).argmin(axis=1)
-        return nearest
+        return np.asarray(np.maximum(squared_distances(self.project(features), self.means), 0))
 
     def first(self, dimensions: int | None) -> "Discriminant":
         """The same analysis with only its best axes."""
         return Discriminant(self.centre, self.axes[:, :dimensions], self.means[:, :dimensions])
 
 
-def class_means(features: Floats, labels: Labels) -> Floats:
+def squared_distances(points: Floats, others: Floats) -> Floats:
+    """From each row of `points` to each of `others`. Rounding may leave one just under zero."""
+    lengths = (points**2).sum(axis=1)[:, None] + (others**2).sum(axis=1)
+    return np.asarray(lengths - 2 * points @ others.T)
+
+
+def class_means(features: Floats, classes: Indices) -> Floats:
     """The mean row of each class. `features` may have leading dimensions before its rows."""
-    sizes, ordered = np.bincount(labels), features[..., np.argsort(labels, kind="stable"), :]
-    means: Floats = np.add.reduceat(ordered, sizes.cumsum() - sizes, axis=-2) / sizes[:, None]
-    return means
+    sizes = np.bincount(classes)
+    starts = sizes.cumsum() - sizes
+    by_class = features[..., np.argsort(classes, kind="stable"), :]
+    return np.asarray(np.add.reduceat(by_class, starts, axis=-2) / sizes[:, None])
 
 
-def analyse(features: Floats, labels: Labels, prior: Floats | None = None) -> Discriminant:
+def analyse(features: Floats, classes: Indices, prior: Floats | None = None) -> Discriminant:
     """Solve `X_B A = X_W A L` with `A' X_W A = I`. The axes come best first.
 
-    Classes weigh as their share of the rows, and each of 0 to `labels.max()` needs a row. `prior`
+    Classes weigh as their share of the rows, and each of 0 to `classes.max()` needs a row. `prior`
     is a covariance to add to X_W. Directions in which nothing varies are left out, so features may
     be constant, collinear or more numerous than the rows. Up to K - 1 axes tell the K classes
     apart; along any that follow, all class means are zero.
     """
     centre = features.mean(axis=0)
     centred = features - centre
-    means = class_means(centred, labels)
-    total = centred.T @ centred / len(labels) + (0 if prior is None else prior)
+    means = class_means(centred, classes)
+    total = centred.T @ centred / len(classes)
+    if prior is not None:
+        total += prior
     spread = np.sqrt(np.diag(total))
     spread[spread == 0] = 1
     variances, directions = np.linalg.eigh(total / np.outer(spread, spread))
@@ -66,7 +62,34 @@ def analyse(features: Floats, labels: Labels, prior: Floats | None = None) -> Di
     whiten = directions[:, kept] / np.sqrt(variances[kept]) / spread[:, None]
 
     # With X_W + X_B white, an eigenvalue of X_B is the share of variance that lies between classes.
-    between = np.sqrt(np.bincount(labels) / len(labels))[:, None] * means @ whiten
-    shares, turn = np.linalg.eigh(between.T @ between)
-    axes = (whiten @ turn / np.sqrt(np.maximum(1 - shares, _LEAST_WITHIN)))[:, ::-1]
+    between = np.sqrt(np.bincount(classes) / len(classes))[:, None] * means @ whiten
+    between_shares, rotation = np.linalg.eigh(between.T @ between)
+    within_shares = np.maximum(1 - between_shares, tuning.LEAST_WITHIN_SHARE)
+    axes = (whiten @ rotation / np.sqrt(within_shares))[:, ::-1]
     return Discriminant(centre, axes, means @ axes)
+
+
+def class_reaches(distances: Floats, classes: Indices, axes: int) -> Floats:
+    """For each class, the squared distance past which a picture nearest to it is not of it.
+
+    `distances` run from held-out pictures to every class mean. Their logarithms are about normal.
+    """
+    class_count = distances.shape[1]
+    nearest = distances.argmin(axis=1)
+    logs = np.log(distances.min(axis=1) + 1)
+    right = nearest == classes
+    if right.sum() > 1:
+        logs, nearest = logs[right], nearest[right]
+
+    # Each class's mean is shrunk toward that of all classes.
+    excess = logs - logs.mean()
+    sums = np.bincount(nearest, weights=excess, minlength=class_count)
+    sizes = np.bincount(nearest, minlength=class_count) + tuning.REACH_PRIOR_PICTURES
+    left_out_residuals = excess - (sums[nearest] - excess) / (sizes[nearest] - 1)
+    margin = max(
+        tuning.REACH_DEVIATIONS * left_out_residuals.std(),
+        np.quantile(left_out_residuals, tuning.FAMILIAR_SHARE),
+    )
+    reaches = np.exp(logs.mean() + sums / sizes + margin)
+    # A class of unit variance has chi-squared distances: this is 3 deviations past their mean.
+    return np.asarray(np.maximum(reaches, axes + 3 * np.sqrt(2 * axes)))

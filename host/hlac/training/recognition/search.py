@@ -1,134 +1,201 @@
-"""Choosing a classifier's planes, greedily, by what each adds to the separation for its cost."""
+"""The default recogniser: it finds its planes, then fits a regularised discriminant to them.
 
-from collections.abc import Sequence
+The whole search is repeated without each fold of the pictures, and judged on that fold. The error
+of the planes that won on all the pictures would flatter them.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from hlac.training.arrays import Floats
-from hlac.training.recognition.budget import Budget
-from hlac.training.recognition.candidates import view_of
-from hlac.training.recognition.discriminant import Labels
-from hlac.training.recognition.separation import Separation
-from hlac.training.recognition.styles import STYLES, UPRIGHT, Counts, Style
-from hlac_spec.errors import HlacError
+from hlac.engine.features import FeatureExtractor
+from hlac.frames import Frame
+from hlac.progress import Progress
+from hlac.training import augmentation, tuning, validation
+from hlac.training.arrays import Floats, Indices, Mask, spread_out
+from hlac.training.candidates import with_own_meters
+from hlac.training.examples import Examples
+from hlac.training.framing import Mapped
+from hlac.training.recognition import search_space
+from hlac.training.recognition.discriminant import Discriminant, class_reaches
+from hlac.training.recognition.feature_maps import FEATURE_MAPS, kernel_features
+from hlac.training.recognition.selection import (
+    ClassifierCosts,
+    CountedPlanes,
+    FeatureSet,
+    select_binarisations,
+    select_planes,
+)
+from hlac.training.recognition.separation import greatest_drift, loss_of
+from hlac.training.recognition.tables import Recogniser
+from hlac_spec.model import LOGARITHMIC
 from hlac_spec.planes import Plane
 
-MOST_PLANES = 16
-_LEAST_GAIN = 0.01  # share of the loss that another plane must remove
-_PLACE = 0.2  # what one of the model's places for a plane is worth, as a share of the budget
-_FEW_PIXELS = 12
-_NEGLIGIBLE_LOSS = 0.001
-_RETRIED, _PRICED = 32, 12  # candidates at each step
-_BATCH_VALUES = 200_000  # small enough to stay in the processor's cache
+
+class _HeldOut(NamedTuple):
+    distances: Floats  # (pictures, classes), each by the analysis that left the picture out
+    losses: Floats  # (folds,)
 
 
-class Choice(NamedTuple):
-    style: Style
-    planes: list[Plane]
+class _Analyser:
+    """Fits discriminants to planes that were counted on each picture and then on its copy."""
+
+    def __init__(self, counted: CountedPlanes, classes: Indices, costs: ClassifierCosts) -> None:
+        self._counted = counted
+        self._classes = classes
+        self._costs = costs
+
+    def fit(self, feature_set: FeatureSet, pictures: Indices) -> tuple[Discriminant, Floats]:
+        """The analysis of these pictures and their copies, and every picture's own features."""
+        feature_map, planes = feature_set
+        features = kernel_features(self._counted.counts_of(planes), feature_map.logarithmic)
+        with_copies = np.concatenate([2 * pictures, 2 * pictures + 1])
+        classes = np.tile(self._classes[pictures], 2)
+        axes = self._costs.most_axes(len(planes))
+        analysis = feature_map.fit(features[:, with_copies], classes, axes)
+        return analysis, np.hstack(list(features[:, ::2]))
+
+    def cross_validate(self, feature_sets: Sequence[FeatureSet], folds: Mask) -> _HeldOut:
+        """Judge each fold by its own feature set."""
+        distances = np.zeros((len(self._classes), self._classes.max() + 1))
+        losses = []
+        for feature_set, fold in zip(feature_sets, folds, strict=True):
+            analysis, features = self.fit(feature_set, np.flatnonzero(~fold))
+            distances[fold] = analysis.distances(features[fold])
+            drift = greatest_drift(distances[fold], analysis.means, self._classes[fold])
+            loss = (loss_of(drift) + tuning.SMALL_LOSS).sum()
+            losses.append(feature_set.feature_map.loss_factor * loss)
+        return _HeldOut(distances, np.array(losses))
 
 
-class Pool(NamedTuple):
-    """Planes, and their (planes, pictures, 25) counts."""
+def search(examples: Examples, budget: float, progress: Progress) -> Recogniser:
+    frames, classes = examples.frames, examples.classes
+    costs = ClassifierCosts(examples, budget)
+    sample = _sample(classes, costs.pixels)
+    gains = _exposure_gains(classes)
+    gains[sample] = _exposure_gains(classes[sample])
 
-    planes: Sequence[Plane]
-    counts: Counts
+    folds = validation.stratified_folds(classes, tuning.FOLDS)
+    subsets = [np.flatnonzero(~fold[sample]) for fold in folds] + [np.arange(len(sample))]
+    selected = _select_for_subsets(
+        Mapped(lambda index: augmentation.exposed(frames[index], gains[index]), sample.tolist()),
+        classes[sample],
+        subsets,
+        binarisations=search_space.binarisations(frames, costs.meters),
+        costs=costs,
+        progress=progress,
+    )
+    without_each_fold, on_all = selected[:-1], selected[-1]
 
-    def of(self, planes: Sequence[Plane]) -> Counts:
-        places = {plane: place for place, plane in enumerate(self.planes)}
-        return self.counts[[places[plane] for plane in planes]]
+    def frames_and_copies() -> Iterator[Frame]:
+        for frame, gain in zip(progress(frames, "Measuring"), gains, strict=True):
+            yield frame
+            yield augmentation.exposed(frame, gain)
 
+    ever_chosen = [plane for sets in selected for each in sets for plane in each.planes]
+    analyser = _Analyser(_count(ever_chosen, frames_and_copies(), costs), classes, costs)
+    by_map = [
+        analyser.cross_validate([sets[index] for sets in without_each_fold], folds)
+        for index in range(len(FEATURE_MAPS))
+    ]
+    best_map = int(np.argmin([held_out.losses.sum() for held_out in by_map]))
+    final = on_all[best_map]
 
-def _sees_everything(counts: Counts) -> NDArray[np.bool_]:
-    """Which planes are hardly ever almost blank, or full. A model starts with one of them.
-
-    A plane on which one class vanishes may tell it from the others, but not from a stranger.
-    """
-    areas = counts[..., 0]
-    blind = (areas < _FEW_PIXELS) | (areas == areas.max(axis=1, keepdims=True))
-    return np.asarray(blind.sum(axis=1) <= 1 + areas.shape[1] // 10)
-
-
-class _Greedy:
-    """Gains mostly fall as planes are added, so only those that were greatest are tried again."""
-
-    def __init__(self, pool: Pool, labels: Labels, style: Style, budget: Budget) -> None:
-        self._pool, self._labels, self._budget = pool, labels, budget
-        self._separation = Separation(labels, style.ridge)
-        self.choice = Choice(style, [])
-        self.first_losses = self._losses(np.arange(len(pool.planes)))
-        self.loss = max(np.median(self.first_losses), 2 * self.first_losses.min())
-        self._gains = np.log(self.loss / self.first_losses)
-        self._prices = np.array([budget.cost([plane]) for plane in pool.planes])
-
-    def _losses(self, indices: NDArray[np.intp]) -> Floats:
-        counts, labels = self._pool.counts, self._labels
-        batches = -(-len(indices) * len(labels) * (25 + labels.max()) // _BATCH_VALUES)
-        parts = np.array_split(indices, min(batches, len(indices)))
-        blocks = (self.choice.style.blocks(counts[part], labels) for part in parts)
-        return np.concatenate([*map(self._separation.losses, blocks)]) + _NEGLIGIBLE_LOSS
-
-    def _best_first(self, indices: NDArray[np.intp]) -> NDArray[np.intp]:
-        worth = self._gains[indices] / (_PLACE + self._prices[indices] / self._budget.limit)
-        return indices[np.argsort(-worth, kind="stable")]
-
-    def _step(self) -> bool:
-        """Add a plane, or rule some out. False if there is nothing left worth trying."""
-        chosen, budget = self.choice.planes, self._budget
-        # What a plane gains alone says little of what it adds, so the second step tries all.
-        tried = np.flatnonzero(self._gains > (_LEAST_GAIN if len(chosen) > 1 else -np.inf))
-        if not len(tried):
-            return False
-        if chosen:
-            tried = self._best_first(tried)[: _RETRIED if len(chosen) > 1 else None]
-            self._gains[tried] = np.log(self.loss / self._losses(tried))
-            tried = tried[self._gains[tried] > _LEAST_GAIN]
-        elif (seeing := tried[_sees_everything(self._pool.counts)[tried]]).size:
-            tried = seeing
-        spent, offers = budget.cost(chosen) if chosen else 0, []
-        for index in self._best_first(tried).tolist():
-            self._prices[index] = budget.cost([*chosen, self._pool.planes[index]]) - spent
-            if spent + self._prices[index] > budget.limit:
-                self._gains[index] = -np.inf
-            else:
-                offers.append(index)
-            if len(offers) == _PRICED:
-                break
-        if not offers:
-            return len(chosen) > 1
-        best = int(self._best_first(np.array(offers))[0])
-        self.loss /= np.exp(self._gains[best])
-        self._separation.add(self.choice.style.blocks(self._pool.counts[[best]], self._labels)[0])
-        self._gains[best] = -np.inf
-        chosen.append(self._pool.planes[best])
-        return True
-
-    def grow(self, planes: int) -> "_Greedy":
-        while len(self.choice.planes) < planes and self._step():
-            pass
-        return self
+    # The folds' own planes give honest distances, but of other models. The final planes flatter.
+    honest = by_map[best_map].distances
+    flattering = analyser.cross_validate([final] * len(folds), folds).distances
+    axes = costs.most_axes(len(final.planes))
+    reaches = np.maximum(
+        class_reaches(honest, classes, axes), class_reaches(flattering, classes, axes)
+    )
+    planes, meters = with_own_meters(final.planes, costs.meters)
+    flags = LOGARITHMIC if final.feature_map.logarithmic else 0
+    discriminant, features = analyser.fit(final, np.arange(len(classes)))
+    return Recogniser(
+        design=replace(examples.blank_design, planes=planes, meters=meters, flags=flags),
+        discriminant=discriminant,
+        features=features,
+        held_out=_held_out_classes(by_map, folds),
+        reaches=reaches,
+        instructions=costs.total(final.planes),
+    )
 
 
-def affordable(planes: Sequence[Plane], budget: Budget) -> list[Plane]:
-    """The planes that would each fit the budget alone."""
-    costs = {plane: budget.cost([plane]) for plane in planes}
-    if min(costs.values()) > budget.limit:
-        raise HlacError(
-            f"no classifier fits a budget of {budget.limit:g} instructions a pixel on frames of "
-            f"this size: the cheapest needs {np.ceil(10 * min(costs.values())) / 10:g}"
-        )
-    return [plane for plane, cost in costs.items() if cost <= budget.limit]
+def _sample(classes: Indices, pixels: float) -> Indices:
+    """Pictures for the search, spread evenly over the classes and within each."""
+    labels = spread_out(classes.max() + 1, tuning.SEARCHED_CLASSES)
+    members = [np.flatnonzero(classes == label) for label in labels]
+    sizes = np.array([len(own) for own in members])
+    room = min(tuning.SEARCHED_PICTURES, tuning.SEARCHED_CLASSIFIER_PIXELS / pixels)
+    each = int(sizes.max())
+    while each > tuning.FEWEST_SEARCHED_A_CLASS and np.minimum(sizes, each).sum() > room:
+        each -= 1
+    return np.sort(np.concatenate([own[spread_out(len(own), each)] for own in members]))
 
 
-def choose_views(probes: Pool, labels: Labels, budget: Budget) -> list[Plane]:
-    """The views that do best alone, and those that best make up for each other."""
-    greedy = _Greedy(probes, labels, UPRIGHT, budget).grow(4)
-    alone = [probes.planes[k] for k in np.argsort(greedy.first_losses, kind="stable")]
-    best = list(dict.fromkeys(map(view_of, alone)))[:2]
-    return list(dict.fromkeys([*best, *map(view_of, greedy.choice.planes)]))
+def _exposure_gains(classes: Indices) -> Floats:
+    """A gain for each picture, so that each class is seen at every exposure."""
+    gains = np.array(tuning.CLASSIFIER_EXPOSURE_GAINS)
+    return gains[validation.places_in_class(classes) % len(gains)]
 
 
-def choose_planes(pool: Pool, labels: Labels, budget: Budget) -> list[Choice]:
-    """For each of `STYLES`, the planes that keep the classes furthest apart within the budget."""
-    return [_Greedy(pool, labels, style, budget).grow(MOST_PLANES).choice for style in STYLES]
+def _count(
+    planes: Iterable[Plane], frames: Iterable[Frame], costs: ClassifierCosts
+) -> CountedPlanes:
+    distinct = list(dict.fromkeys(planes))
+    extractor = FeatureExtractor(distinct, costs.meters)
+    counts = np.stack([extractor.counts(frame) for frame in frames], axis=1)
+    counted = CountedPlanes(distinct, counts)
+    costs.note_counts(counted)
+    return counted
+
+
+def _select_for_subsets(
+    frames: Sequence[Frame],
+    classes: Indices,
+    subsets: Sequence[Indices],
+    *,
+    binarisations: Sequence[Plane],
+    costs: ClassifierCosts,
+    progress: Progress,
+) -> list[list[FeatureSet]]:
+    """What each subset of the frames would select with each feature map, in two passes in all."""
+    side = costs.pixels**0.5
+
+    def candidates(counted: CountedPlanes, planes: Sequence[Plane], rows: Indices) -> CountedPlanes:
+        kept = costs.affordable(planes)
+        return CountedPlanes(kept, counted.counts_of(kept)[:, rows])
+
+    def renumbered_classes(rows: Indices) -> Indices:
+        return np.unique_inverse(classes[rows]).inverse_indices
+
+    probes = [probe for each in binarisations for probe in search_space.probes(each, side)]
+    counted = _count(probes, progress(frames, "Trying views"), costs)
+    planes_by_subset = []
+    variants: dict[Plane, list[Plane]] = {}
+    for rows in subsets:
+        probed = candidates(counted, counted.planes, rows)
+        best = select_binarisations(probed, renumbered_classes(rows), costs)
+        for each in best:
+            if each not in variants:
+                variants[each] = costs.affordable(search_space.variants(each, side))
+        planes_by_subset.append([plane for each in best for plane in variants[each]])
+
+    all_planes = [plane for planes in planes_by_subset for plane in planes]
+    counted = _count(all_planes, progress(frames, "Trying scales"), costs)
+    return [
+        select_planes(candidates(counted, planes, rows), renumbered_classes(rows), costs)
+        for planes, rows in zip(planes_by_subset, progress(subsets, "Choosing planes"), strict=True)
+    ]
+
+
+def _held_out_classes(by_map: Sequence[_HeldOut], folds: Mask) -> Indices:
+    """Each fold is classified through the feature map that the other folds prefer."""
+    predicted = np.zeros(folds.shape[1], np.int64)
+    for index, fold in enumerate(folds):
+        losses_elsewhere = [each.losses.sum() - each.losses[index] for each in by_map]
+        preferred = by_map[int(np.argmin(losses_elsewhere))]
+        predicted[fold] = preferred.distances[fold].argmin(axis=1)
+    return predicted

@@ -1,0 +1,115 @@
+"""Frames that the camera might also have given: other exposures, small shifts and empty trays."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import PIL.Image
+from numpy.lib.stride_tricks import sliding_window_view
+
+from hlac.frames import Frame, Image, to_frame, to_image
+from hlac.training import tuning
+from hlac.training.arrays import Floats, some_of, spread_out
+
+
+def exposed(frame: Frame, gain: float) -> Frame:
+    """`frame` with every value multiplied by `gain`, and clipped."""
+    picture = PIL.Image.fromarray(to_image(frame))
+    table = np.minimum(np.rint(np.arange(256) * gain), 255).astype(int).tolist()
+    return to_frame(np.asarray(picture.point(table * len(picture.getbands()))), frame.format)
+
+
+def exposed_and_shifted(frame: Frame, variant: int) -> Frame:
+    """The same scene at another exposure, moved a little and perhaps turned half round.
+
+    Successive variants take the exposures in turn, and differ in their shifts.
+    """
+    round_number, exposure = divmod(variant, len(tuning.EXPOSURE_GAINS))
+    image = to_image(exposed(frame, tuning.EXPOSURE_GAINS[exposure]))
+    if round_number % 2:
+        image = image[::-1, ::-1]
+    down = 1 + variant % tuning.GREATEST_SHIFT
+    right = 1 + variant // tuning.GREATEST_SHIFT % tuning.GREATEST_SHIFT
+    margins = [(down, 0), (right, 0), (0, 0)]
+    return to_frame(np.pad(image, margins[: image.ndim], mode="edge"), frame.format)
+
+
+def shaded_tray(frame: Frame, rng: np.random.Generator) -> Frame:
+    """`frame` without its objects: its background, with its shading, plus sensor noise."""
+    return to_frame(_with_sensor_noise(_background(to_image(frame)), rng), frame.format)
+
+
+def flat_tray(frame: Frame, rng: np.random.Generator) -> Frame:
+    """A patch of `frame`'s median colour plus sensor noise: an empty tray in even light."""
+    image = to_image(frame)
+    colour = np.median(image[::8, ::8], axis=(0, 1)).astype(np.uint8)
+    return to_frame(_with_sensor_noise(np.full(image[:256, :256].shape, colour), rng), frame.format)
+
+
+def _whole_flat_tray(frame: Frame, rng: np.random.Generator) -> Frame:
+    image = to_image(frame)
+    colour = np.median(image[::4, ::4], axis=(0, 1)).astype(np.uint8)
+    return shaded_tray(to_frame(np.broadcast_to(colour, image.shape), frame.format), rng)
+
+
+def empty_trays(frames: Sequence[Frame], totals: Floats, *, conveyor: bool) -> list[Frame]:
+    """What should count as zero: the backgrounds of frames from sparse to crowded, and flat ones.
+
+    `totals` is the number of objects in each frame.
+    """
+    rng = np.random.default_rng(0)
+    trays = []
+    by_total = np.argsort(totals, kind="stable")
+    for index in by_total[spread_out(len(frames), tuning.SHADED_TRAYS)]:
+        frame = frames[index]
+        tray = shaded_tray(frame, rng)
+        # A large object survives as part of the background, and that tray is not empty.
+        if _contrast(tray) < tuning.TRAY_LEFTOVER_CONTRAST * _contrast(frame):
+            trays.append(tray)
+    flat_count = max(tuning.FEWEST_FLAT_TRAYS, tuning.FEWEST_TRAYS - len(trays))
+    originals = list(some_of(frames, flat_count))
+    trays += [_whole_flat_tray(frame, rng) for frame in originals]
+    if not conveyor:
+        return trays
+    # With more noise than the camera's, a few frames show the rare pixels of an endless belt.
+    noise = tuning.BELT_NOISE * camera_noise(originals)
+    belts = (rng.normal(to_image(tray), noise).clip(0, 255).astype(np.uint8) for tray in trays)
+    return [to_frame(belt, frames[0].format) for belt in belts]
+
+
+def camera_noise(frames: Sequence[Frame]) -> float:
+    """The usual step between a pixel and the one below it, in grey levels."""
+    images = (to_image(frame).astype(np.int16) for frame in frames if frame.height > 1)
+    steps = [np.median(np.abs(np.diff(image, axis=0))) for image in images]
+    return float(np.median(steps)) if steps else 0.0
+
+
+def _contrast(frame: Frame) -> float:
+    """How far the rarest tones are from the median."""
+    pixels = to_image(frame)[::2, ::2]
+    departures = np.abs(pixels - np.median(pixels, axis=(0, 1)))
+    return float(np.quantile(departures, tuning.TRAY_CONTRAST_QUANTILE))
+
+
+def _background(image: Image) -> Image:
+    """The median of each 3x3 neighbourhood of cells, smoothly enlarged again."""
+    height, width = image.shape[:2]
+    rows = max(1, round(tuning.BACKGROUND_CELLS * height / max(height, width)))
+    columns = max(1, round(tuning.BACKGROUND_CELLS * width / max(height, width)))
+    side = 4  # samples along a cell
+    picture = PIL.Image.fromarray(image)
+    samples = picture.resize((side * columns, side * rows), PIL.Image.Resampling.NEAREST)
+    margins = (side, side), (side, side), (0, 0)
+    padded = np.pad(np.atleast_3d(np.asarray(samples)), margins, mode="symmetric")
+    neighbourhoods = sliding_window_view(padded, (3 * side, 3 * side), (0, 1))[::side, ::side]
+    medians = np.median(neighbourhoods, axis=(3, 4)).astype(np.uint8)
+    cells = PIL.Image.fromarray(medians.reshape(rows, columns, *image.shape[2:]))
+    return np.asarray(cells.resize((width, height), PIL.Image.Resampling.BILINEAR))
+
+
+def _with_sensor_noise(image: Image, rng: np.random.Generator) -> Image:
+    # Indexing a table of normal values by random bytes is far faster than drawing each one.
+    normal = rng.standard_normal(256)
+    deviation = rng.uniform(tuning.LEAST_SENSOR_NOISE, tuning.MOST_SENSOR_NOISE)
+    table = np.rint(normal * deviation).astype(np.int16)
+    noise = table[np.frombuffer(rng.bytes(image.size), np.uint8)].reshape(image.shape)
+    return np.asarray(np.clip(image + noise, 0, 255), np.uint8)

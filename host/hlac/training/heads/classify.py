@@ -1,0 +1,45 @@
+"""Recognition: discriminant analysis, then the nearest class mean. See `docs/recognition.md`."""
+
+import numpy as np
+
+from hlac.progress import Progress
+from hlac.training import tuning
+from hlac.training.arrays import Indices
+from hlac.training.examples import Examples
+from hlac.training.heads.interface import Fit
+from hlac.training.recognition.search import search
+from hlac.training.recognition.tables import Recogniser, integer_design
+
+
+def fit(examples: Examples, budget: float, progress: Progress) -> Fit:
+    return as_fit(examples, search(examples, budget, progress))
+
+
+def as_fit(examples: Examples, recogniser: Recogniser) -> Fit:
+    """A classifier in floating point, with its tables made whole numbers."""
+    return Fit(
+        design=integer_design(recogniser),
+        held_out=recogniser.held_out,
+        advice=_advice(examples, recogniser.held_out),
+        cost=lambda _: recogniser.instructions,
+    )
+
+
+def _advice(examples: Examples, held_out: Indices) -> list[str]:
+    names, classes = examples.labels.names, examples.classes
+    advice = []
+    sizes = np.bincount(classes)
+    if sizes.min() < tuning.FEW_IN_A_CLASS:
+        advice.append(
+            f"The class {names[int(sizes.argmin())]!r} has only {sizes.min()} images. "
+            "Ten or more of each class show how it varies."
+        )
+    mistakes = np.column_stack([held_out, classes])[held_out != classes]
+    pairs, times = np.unique(np.sort(mistakes, axis=1), axis=0, return_counts=True)
+    if times.max(initial=0) >= tuning.NOTABLE_CONFUSIONS:
+        one, other = pairs[times.argmax()]
+        advice.append(
+            f"{names[one]!r} and {names[other]!r} are confused most often ({times.max()} images). "
+            "More images of them, closer up or on a plainer background, would help most."
+        )
+    return advice

@@ -1,0 +1,88 @@
+"""The one way from labelled pictures to a model, for every task.
+
+pictures -> frames -> the head's fit -> guards -> measured cost -> verdict
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Unpack
+
+from numpy.typing import ArrayLike
+from threadpoolctl import threadpool_limits
+
+from hlac.data import Dataset
+from hlac.model import Model
+from hlac.progress import silent
+from hlac.training import validation
+from hlac.training.budget import default_budget
+from hlac.training.examples import make_examples
+from hlac.training.guards import add_guards, without_spare_guards
+from hlac.training.heads import head_for
+from hlac.training.labels import Targets
+from hlac.training.options import Options, check_options
+from hlac.training.pictures import LabelledPictures, from_arrays, from_dataset
+from hlac.verdict import Verdict
+from hlac_spec.design import encode
+
+
+def train(
+    images: Sequence[ArrayLike],
+    targets: Targets,
+    *,
+    task: str | None = None,
+    names: Sequence[str] | None = None,
+    dots: Sequence[ArrayLike] | None = None,
+    **options: Unpack[Options],
+) -> Model:
+    """Train on grey (h, w) or RGB (h, w, 3) arrays. `model.verdict` says what to expect of it.
+
+    `targets` has a number, a row of numbers or a class for each image, or is a dict of columns.
+    Unless `task` says otherwise, whole numbers are counts, other numbers are measurements and words
+    are classes. `dots` gives each image's objects as rows of x, y and, with several outputs, the
+    output's index. Images wider than 640 pixels are all reduced by one factor, which the model
+    records; `dots` and `roi` are in the pixels of the arrays as given.
+    """
+    check_options(options)
+    pictures = from_arrays(
+        images,
+        targets,
+        task=task,
+        names=names,
+        dots=dots,
+        board=options.get("board"),
+        width=options.get("width"),
+    )
+    return _train(pictures, options)
+
+
+def train_dataset(dataset: Dataset, **options: Unpack[Options]) -> Model:
+    """Train on a folder that `hlac.data.load_dataset` has read."""
+    check_options(options)
+    return _train(from_dataset(dataset), options)
+
+
+def _train(pictures: LabelledPictures, options: Options) -> Model:
+    examples = make_examples(pictures, options)
+    budget = options.get("budget") or default_budget(examples)
+    with threadpool_limits(1):  # sums in one order give the same bytes on any number of cores
+        fit = head_for(examples)(examples, budget, options.get("progress", silent))
+        design = fit.design if examples.conveyor else add_guards(fit.design, examples.frames)
+    errors = validation.summarise(examples.labels.task, examples.labels.targets, fit.held_out)
+    verdict = Verdict(
+        expected_error=errors.mean.tolist(),
+        baseline_error=errors.baseline.tolist(),
+        exact_share=errors.exact_share,
+        held_out=fit.held_out,
+        instructions_per_pixel=fit.cost(design),
+        advice=fit.advice,
+    )
+    notes = {
+        "error": [_three_digits(error) for error in verdict.expected_error],
+        "cost": _three_digits(verdict.instructions_per_pixel),
+        **design.notes,
+    }
+    return Model(encode(without_spare_guards(replace(design, notes=notes))), verdict)
+
+
+def _three_digits(value: float) -> float:
+    return float(f"{value:.3g}")

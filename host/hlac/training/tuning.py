@@ -1,0 +1,313 @@
+"""The trainers' tuned constants, each with its unit and what it is for.
+
+They were set together, on the reference sets; none was measured alone. Tones are in grey levels,
+and instructions are a Cortex-M4's. A *score* is -2 log likelihood (see `regression/ridge.py`).
+"""
+
+import numpy as np
+
+# ---- Budget and cost
+
+DEFAULT_INSTRUCTIONS_A_PIXEL = 16.0  # the budget, unless the user gives one
+GUARDS_COST_A_GREY_PIXEL = 0.7  # instructions that a search leaves for the guards' meters
+GUARDS_COST_A_COLOUR_PIXEL = 0.55  # the same in colour
+GUARDS_COST_A_FRAME = 14_000  # instructions that it leaves for the guards themselves
+ESTIMATED_FRAMES = 200  # frames whose cost is estimated, to find typical ones
+EMULATED_PIXELS = 1 << 17  # pixels to run on the emulated core, though at least one frame
+MOST_EMULATED_FRAMES = 4  # frames to run there, however small
+SUGGESTED_BUDGET_MARGIN = 1.1  # times the cheapest model's cost: what a refusal suggests
+
+# ---- Validation and advice
+
+FOLDS = 5  # of cross-validation; each repeats the whole selection of planes
+CROWD = 10  # objects in a picture, from which dots teach much more than totals
+PICTURES_TO_JUDGE = 15  # pictures, under which the expected error is called a rough guide
+ENOUGH_PICTURES = 40  # pictures, under which a poor model is told to add more
+USELESS_ERROR = 0.7  # share of the error of guessing, over which a model is called useless
+ROUGH_ERROR = 0.25  # objects: a count's error over this earns advice,
+ROUGH_RELATIVE_ERROR = 0.1  # if it is also over this share of the mean count
+ROUGH_MEASUREMENT = 0.2  # share of the error of guessing, over which a measurer earns advice
+FEW_IN_A_CLASS = 5  # pictures, under which a class is named as too small
+NOTABLE_CONFUSIONS = 3  # pictures, from which a pair of classes is named as confused
+
+# ---- Labels that an evaluation calls suspect
+
+USUAL_ERROR_QUANTILE = 0.8  # of the pictures' errors: the usual one
+SUSPECT_ERROR = 4  # times the usual error, past which a label is suspect
+LEAST_SUSPECT_MISCOUNT = 2  # objects by which such a count must also be out
+LEAST_SUSPECT_MEASUREMENT = 0.1  # share of the error of guessing: the same for a measurement
+RELIABLE_OUTPUT = 0.5  # share of the error of guessing, under which a median error is trusted
+RELIABLE_CLASS = 0.8  # precision and recall, from which a class is trusted
+PICTURES_A_SLIP = 25  # right pictures of a class for each further confusion that counts as rare
+SUSPECTS_ALWAYS_NAMED = 2  # suspects; with more than these
+PICTURES_A_SUSPECT = 10  # and one in this many pictures, none is named
+
+# ---- Augmentation
+
+EXPOSURE_GAINS = (0.8, 1.2)  # times a frame's tones: exposures at which answers should hold
+GUARD_EXPOSURE_GAINS = (0.8, 1.22)  # the same for guards
+CLASSIFIER_EXPOSURE_GAINS = (0.75, 1.25, 0.9, 1.1, 0.82, 1.18, 1.0)  # and for classifiers
+GREATEST_SHIFT = 3  # pixels by which an augmented frame moves, so that the grid does not matter
+BACKGROUND_CELLS = 12  # along the longer side; an object under about two cells leaves the tray
+LEAST_SENSOR_NOISE = 0.5  # grey levels of deviation on a made-up empty tray
+MOST_SENSOR_NOISE = 4.0  # grey levels; each tray draws its own between the two
+SHADED_TRAYS = 14  # frames whose backgrounds become empty trays
+FEWEST_FLAT_TRAYS = 6  # empty trays of one even colour
+FEWEST_TRAYS = 12  # empty trays in all; flat ones make up the number
+TRAY_CONTRAST_QUANTILE = 0.999  # of departures from the median tone: a frame's contrast
+TRAY_LEFTOVER_CONTRAST = 0.5  # share of that contrast, from which a tray still holds an object
+BELT_NOISE = 2.2  # times the camera's noise, on a conveyor's made-up empty belts
+
+# ---- Regression: channels and levels
+
+SURVEYED_FRAMES = 32  # frames whose tones set the candidates' levels
+METER_TAIL = 9  # a meter's LOW and HIGH pass over 1 sample in 2 to this power
+TINY_FRAME = 1 << 12  # pixels, under which a meter reads every one
+SMALL_FRAME = 1 << 15  # pixels, under which it reads every second; from there, every fourth
+SPARSE_METER_BUDGET = 4  # instructions a pixel, under which it reads every eighth instead
+SAMPLING_BUDGET_SHARE = 0.35  # share of the budget that reading one channel may take
+COLOUR_SAMPLES = 4096  # pixels of each frame, from which colour differences are found
+HUES = 4  # colour differences to try, each in both polarities
+ANGLES_A_HUE = 3  # directions tried between two of them, to place the first
+BACKGROUND_SHARE = 0.7  # share of the pixels whose colour is taken to be the background's
+BACKGROUND_TRIMMINGS = 4  # rounds of finding those pixels
+CHROMA_NOISE = 0.3  # grey levels squared: the least variance of the background's colour
+OBJECT_COLOUR_QUANTILE = 0.997  # of the pixels: where the objects' colour is read
+OBJECT_COLOUR_CONTRAST = 80  # grey levels to which a colour difference stretches that colour
+GREATEST_COLOUR_GAIN = 3  # times a primary: the most that it may stretch
+EMPTY_FRAME_CONTRAST = 1 / 8  # share of the best frame's contrast, under which a frame is empty
+FAINT_FRAME_QUANTILE = 0.1  # of the frames by contrast: the faint one that sets levels' floors
+FLAT_FRAME_QUANTILE = 0.25  # of the frames by range of tones: the same for the midrange level
+BLACK_BACKGROUND = 1 / 8  # share of the contrast, under which a background says nothing of light
+NOISE_FLOOR = 10  # grey levels that keep a level clear of noise, for one pixel of one colour
+LEAST_NOISE_FLOOR = 2  # grey levels, however many pixels are averaged
+LEVEL_SHARES = (0.12, 0.2, 0.3, 0.42, 0.55, 0.7, 0.85, 1.0)  # of the way from ground to objects
+COARSE_LEVEL_SHARES = (0.2, 0.42, 0.7)  # those of them with which a view is screened
+LOCAL_SHARES = (0.03, 0.06, 0.1, 0.16, 0.25, 0.4)  # of the contrast, beyond the local mean
+COARSE_LOCAL_SHARES = (0.06, 0.16, 0.4)  # those of them with which a view is screened
+OTSU_SHARES = (0.6, 0.8, 1, 1.25)  # of the way from the median to Otsu's level
+LEVEL_FLOOR = 0.5  # share of a level's contrast on a faint frame, that it keeps on an empty one
+OTSU_FLOOR = 0.2  # share of a faint frame's contrast, likewise for Otsu's level
+MIDRANGE_FLOOR = 1 / 3  # share of a flat frame's range, likewise for the midrange level
+OBJECT_SHARE_NEARBY = 0.3  # share of the contrast by which an object moves its own local mean
+GREATEST_RELATIVE_CONTRAST = 120  # 128ths of the local mean: the furthest level, within a byte
+
+# ---- Regression: scales and shapes
+
+#: Steps of dilation, steps of erosion, and the masks' displacement, in the plane's pixels.
+Shaping = tuple[int, int, int]
+Shapings = tuple[Shaping, ...]
+
+#: For levels that are the same all over the frame.
+SHAPINGS: Shapings = (
+    (0, 0, 1),
+    (0, 1, 1),
+    (0, 2, 1),
+    (0, 4, 1),
+    (1, 0, 1),
+    (1, 2, 1),
+    (2, 4, 1),
+    (0, 0, 2),
+)
+FINE_SHAPINGS: Shapings = ((0, 3, 1), (0, 6, 1))  # more, at full and at half size
+LOCAL_SHAPINGS: Shapings = ((0, 0, 1), (0, 1, 1), (1, 0, 1), (1, 2, 1), (0, 0, 2))  # local levels
+COARSE_SHAPINGS: Shapings = ((0, 0, 1), (0, 1, 1))  # for screening; at full size, the first alone
+RADII: tuple[int, ...] = (1, 2, 4, 7)  # of the local mean, in the plane's pixels
+COARSE_RADII: tuple[int, ...] = (3,)  # the same for screening
+
+# ---- Regression: screening
+
+SEARCHED_PIXELS = 32 << 20  # pixels on which planes are sought, within the next two limits
+FEWEST_SEARCHED_FRAMES = 48  # frames, however large
+MOST_SEARCHED_FRAMES = 200  # frames, however small
+AUGMENTED_FRAMES = 36  # of those, how many get augmented copies
+SCREENED_FRAMES = 48  # frames on which views are compared
+SCREENED_AUGMENTED_FRAMES = 10  # of those, how many get augmented copies
+PROBES_A_MERIT = 3  # a view's merit is the mean gain of this many of its best planes
+MOST_VIEWS = 4  # winning views that are searched in full; as many keep their screened planes
+CLOSE_VIEW_MARGIN = 40  # score behind the winner, on all the screened frames, to be searched too
+TIGHT_BUDGET = 6  # instructions a pixel, under which planes that skip most pixels are offered
+RARELY_SHOWN = 0.25  # share of frames: a plane must show on more with objects, and fewer without
+WINDOWED_PLANES = 1400  # planes that are counted in windows
+LIKELIEST_PLANES = 400  # of those, how many are picked for their gain on the totals
+
+# ---- Regression: windows around dots
+
+DOTS_FOR_SIZE = 200  # dots of a frame whose nearest neighbours are measured
+CLOSE_NEIGHBOUR_QUANTILE = 0.4  # of those distances: an object's size
+LEAST_OBJECT_SIZE = 2.0  # pixels
+LONE_OBJECT_SIZE = 32.0  # pixels, assumed when no frame has two dots
+WINDOW_OBJECTS = 2  # object sizes in a window's standard deviation, within the next three limits
+FEWEST_WINDOWS_ALONG = 2.5  # windows along the side of a square frame
+MOST_WINDOWS_ALONG = 5.5  # windows along that side
+LEAST_WINDOW_DEVIATION = 8  # pixels: half the smaller tile
+DOT_BLUR = 0.4  # object sizes over which a dot is shared among tiles
+PLANES_A_BATCH = 100  # planes counted together, whose tiles then stay in the processor's cache
+DOTS_ERROR_IN_CROWDS = 1.1  # times the error from totals, up to which dots are used in crowds
+DOTS_ERROR_ELSEWHERE = 0.8  # the same for sparse pictures, where dots add less
+
+# ---- Regression: what rows weigh
+
+COUNT_PRECISION = 0.03  # objects: an error that is as good as none
+MEASUREMENT_PRECISION = 1e-3  # share of an output's deviation: the same for measurements
+EMPTY_FRAME_VARIANCE = 0.3  # share of the mean count, added to a count to give its variance
+TOTAL_WEIGHT_BESIDE_WINDOWS = 0.16  # of a window's squared error; a total repeats what they say
+CHANGE_WEIGHT = 0.11  # of a total's squared error: an augmented frame's change of count
+TREND_WEIGHT = 0.05  # the same for the part of those changes that grows with the count
+CHANGE_WEIGHT_BESIDE_WINDOWS = 0.03  # of a window's squared error
+TREND_WEIGHT_BESIDE_WINDOWS = 0.015  # of a window's squared error
+OUTLIER_VOTERS = 40  # one-plane models whose median residual judges a label
+UNTRIMMED = 0.85  # share of the frames, best fitted first, by which those voters are picked
+LEAST_OUTLIER_SCALE = 10  # times the precision: the least unit for the next two
+DOUBTFUL_RESIDUAL = 2  # upper quartiles of the residuals, at which a frame's weight fades
+MISTAKEN_RESIDUAL = 6  # upper quartiles, at which it collapses
+
+# ---- Regression: selection
+
+RIDGE_PENALTIES = np.logspace(-8, 1, 10)  # on standardised features; each plane takes its best
+ROUGH_RIDGE_PENALTIES = np.logspace(-6, -2, 3)  # the same for shortlisting
+LEAST_FEATURE = 0.5  # pixels: a feature that is almost always zero must not earn a huge weight
+SHORTLIST = 24  # planes that are fitted in full at each step, for each output and basis
+SELECTION_PENALTY = 6  # score that the best of so many planes would gain by chance
+AREA_TERM_PENALTY = 2  # score for a term in the frame's area
+EMPTY_TRAY_TOLERANCE = 0.2  # objects that an empty tray may read without penalty
+EMPTY_TRAY_PENALTY = 4  # score for each tray that reads more, times a logarithm of the excess
+INSTRUCTION_PENALTY = 0.3  # score for an instruction a pixel, so that the cheapest plane wins
+BYTES_AN_INSTRUCTION = 500  # bytes of state with the same penalty
+LEAST_RETURN = 0.05  # share of its penalty that a plane must gain to be added at all
+DILATION_COMPLEXITY = 0.5  # score for each step
+EROSION_COMPLEXITY = 0.25  # score for each step
+DISPLACEMENT_COMPLEXITY = 0.5  # score for each pixel past the first
+HALVING_COMPLEXITY = 0.5  # score for each halving of the frame
+SKIPPING_COMPLEXITY = 1  # score for not reading every pixel
+LOCAL_CONTRAST_COMPLEXITY = 1  # score for a local level
+RESTARTS = 3  # other families of first plane that are tried, with dots
+#: Shares of the limits for the first few planes, so that one output cannot starve the others.
+RATIONED_SHARES = ((0.65,), (0.45, 0.8), (0.4, 0.65, 0.85))
+STATE_WIDTH = 320  # pixels: the frame width at which the next limit holds
+MOST_STATE_BYTES = 7900  # so that with its guards a model scans in 8 KB
+MOST_PLANES = 8  # for one output, so that its file stays within 1 KB
+MOST_PLANES_FOR_SEVERAL = 12  # for several outputs
+MOST_METERS = 2  # for one output; the guards take the other slots
+MOST_METERS_FOR_SEVERAL = 3  # for several outputs
+
+# ---- Measurements that are simply an area
+
+EXACT_AREA_FRAMES = 24  # frames on which every grey level is tried
+EXACT_AREA_TOLERANCE = 1e-5  # share of an output's deviation, so that six digits count as exact
+EXACT_AREA_BUDGET_SHARE = 2 / 3  # of the budget; the rest is for guards and other outputs
+
+# ---- Recognition: candidates
+
+CLASSIFIER_METER_STEPS = (1, 2, 4, 8, 16)  # pixels; the finest within the next two limits is used
+CLASSIFIER_METER_SAMPLES = 10_000  # samples in a frame
+CLASSIFIER_METER_BUDGET_SHARE = 0.1  # of the budget, for one meter
+CLASSIFIER_METER_TAIL = 8  # LOW and HIGH pass over 1 sample in 2 to this power
+CLASSIFIER_LEAST_CONTRAST = 6  # grey levels between a level and the ground
+CLASSIFIER_RANGE_GAINS = (128, 64, 192)  # 256ths of the way from the darkest tones to the brightest
+CLASSIFIER_DARK_GAINS = (220, 180, 130, 80)  # 256ths of the median: levels for dark objects
+CLASSIFIER_BRIGHT_GAINS = (295, 345, 435)  # the same for bright objects
+CLASSIFIER_COLOUR_GAINS = (16, 40, 80)  # 256ths of the mean brightness: levels for a colour
+CLASSIFIER_FIXED_LEVELS = range(32, 256, 32)  # grey levels, for classes that differ in brightness
+CLASSIFIER_RADII = (2, 8)  # of the local mean, in the plane's pixels
+CLASSIFIER_LOCAL_CONTRASTS = (8, 24)  # 128ths of the local mean: levels beyond it
+CLASSIFIER_DISPLACEMENTS = (1, 2, 3, 5, 8, 12, 16)  # plane pixels between a mask's points
+CLASSIFIER_MORPHOLOGY = ((0, 0), (2, 0), (0, 2), (5, 0), (0, 5))  # steps of dilation and erosion
+MORPHOLOGY_ROOM = 4  # pixels of half a plane's side that each such step needs
+LEAST_PLANE_SIDE = 12  # pixels, under which a frame is shrunk no further
+PROBE_SIDE = 64  # pixels: the same for the planes that probe a binarisation
+PROBE_DISPLACEMENTS = (1, 4)  # plane pixels, for those planes
+
+# ---- Recognition: selection
+
+SEARCHED_CLASSES = 100  # classes that the search looks at; the final fit uses every picture
+SEARCHED_PICTURES = 800  # pictures that it looks at
+SEARCHED_CLASSIFIER_PIXELS = 120e6  # pixels that it looks at
+FEWEST_SEARCHED_A_CLASS = 5  # pictures of each class, whatever the last two limits say
+LONE_BINARISATIONS = 2  # binarisations that go on for doing best alone
+JOINT_BINARISATIONS = 4  # probes selected together, whose binarisations go on too
+MOST_CLASSIFIER_PLANES = 16  # planes in a model
+LEAST_LOSS_CUT = 0.01  # share of the loss that another plane must remove
+NEGLIGIBLE_LOSS = 0.001  # added to every loss, so that selection stops near zero
+PLANE_SLOT_SHARE = 0.2  # share of the budget that one of the model's slots for a plane is worth
+RETRIED_PLANES = 32  # candidates whose gains are refreshed at each step
+COSTED_PLANES = 12  # of those, how many get their cost beside the chosen planes
+ALMOST_BLANK = 12  # pixels of foreground, under which a plane is blind to a picture
+PICTURES_A_BLIND_ONE = 10  # a first plane may be blind to one picture in this many
+VALUES_A_BATCH = 200_000  # numbers worked on together, which then stay in the processor's cache
+CLASSIFIER_SCAN_MARGIN = 1.08  # times the estimate, which runs low at long displacements
+
+# ---- Recognition: the discriminant
+
+SYMMETRIC_RIDGE = 0.03  # pictures' worth of scatter added along each of the 8 symmetric features
+ORIENTED_RIDGE = 0.1  # the same along each of all 25
+ORIENTED_SCALE = 0.3  # times a symmetric feature: what is expected of the other 17
+LEAST_LOGARITHM_SPREAD = 0.01  # octaves: the least spread of a logarithm within classes
+LEAST_COUNT_SPREAD = 1.0  # pixels: the same for a plain count
+LEAST_WITHIN_SHARE = 1e-5  # of an axis's variance, so that its scale is finite if X_W is singular
+PLAIN_COUNTS_LOSS_FACTOR = 1.1  # against plain counts, which follow size and exposure closely
+SMALL_LOSS = 0.03  # a picture; among feature maps that lose much less, that factor decides
+FEWEST_AXES = 10  # axes; those past the classes' own only show up strangers
+TABLE_BYTES = 32_000  # of weights and class means, past which the least useful axes are cut
+AXES_ALWAYS_KEPT = 12  # axes, whatever their size, which only hundreds of classes can reach
+FAMILIAR_SHARE = 0.97  # of a class's held-out pictures, that its reach should pass
+REACH_DEVIATIONS = 2.0  # of the logarithm of the distance: the least margin of a reach
+REACH_PRIOR_PICTURES = 2  # pictures' worth of belief that a class is as wide as the others
+
+# ---- Guards
+
+USUAL_GUARDS = 18  # guards, which cost little beside any scan
+PIXELS_A_GUARD = 1700  # a large frame affords one guard for this many pixels
+MOST_GUARDS = 36  # guards, however large the frame
+GUARDS_A_SIGNAL = 3  # guards, at most, for each signal that varies
+SMALL_MODEL_BYTES = 1000  # guards are dropped to keep a model within this,
+FEWEST_GUARDS = 8  # if that leaves at least this many
+GUARD_METER_STEPS = ((1 << 16, 16), (1 << 12, 8), (0, 4))  # from so many pixels, a meter's step
+TEXTURE_METER_STEP = 4  # pixels: a grey model gets one meter at least this fine
+GUARD_FRAMES = 300  # training frames that must pass, and flat trays in their colours
+GUARD_EXPOSED_FRAMES = 48  # frames that must pass at other exposures too
+GUARD_SHADED_TRAYS = 32  # frames whose backgrounds must pass
+GUARD_PREDICTORS = 2  # other signals from which a guard may predict one
+SIGNAL_NOISE = 0.03  # octaves: the least deviation of a signal, in those predictions
+#: Octaves by which a familiar frame may stray past all that training saw, in its mean, roughness,
+#: low, median, high and Otsu's level. Extremes have long tails.
+STATISTIC_SLACK = (0.05, 0.28, 3.0, 0.05, 0.65, 0.65)
+DENSITY_SLACK = 0.4  # octaves: the same for a plane's densities
+FRAMES_FOR_ONE_DEVIATION = 20  # frames at which bounds widen by one deviation; it falls as a cube
+MOST_EXTRA_SLACK = 1.5  # deviations, however few the frames
+CLASSIFIER_SLACK = 2  # times all that: one object's size and pose vary more than many objects'
+FOREIGN_SAMPLES = 1500  # made-up foreign scenes by which guards are picked
+FOREIGN_OCTAVES = 1.0  # the deviation of a foreign scene's moves
+FOREIGN_BRIGHTNESS_CHANCE = 0.2  # that all its statistics move together
+FOREIGN_DENSITY_CHANCE = 0.16  # that all its densities do
+FOREIGN_TEXTURE_CHANCE = 0.16  # that all its roughnesses do
+FOREIGN_SOURCE_CHANCE = 0.09  # that the signals of one meter, or of one plane, do
+FOREIGN_SIGNAL_CHANCE = 0.005  # that one signal moves alone
+BLATANT_TONES = ((255, 255), (245, 255), (0, 0), (0, 6), (0, 255))  # ranges of useless frames
+BLATANT_FRAME_SIDE = 192  # pixels, of those frames
+BLATANT_FRAME_WEIGHT = 200  # foreign scenes that one such frame is worth
+REJECTED_SAMPLE_DISCOUNT = 3  # divides a scene's weight once rejected; real ones differ from it
+
+# ---- Rounding to whole numbers
+
+COUNT_ROUNDING = 0.02  # objects by which rounding the weights may move a count
+MEASUREMENT_ROUNDING = MEASUREMENT_PRECISION / 4  # share of an output's deviation: the same
+#: What moving a weight by one step costs, as a share of that tolerance. Weights near their real
+#: values keep the predictions for other pictures, so the first that is good enough is taken.
+ROUNDING_PENALTIES = (3e-2, 3e-3, 3e-4, 3e-5)
+WEIGHT_HEADROOM = 0.98  # share of a weight's range, so that feedback has room to move the largest
+ROUNDING_SAMPLES = 1000  # pictures on which a classifier's rounding is checked
+STEPS_A_DEVIATION = 512  # integer steps to a deviation within a class, if the range allows
+TOLERATED_STEPS = 4  # steps by which rounding may move a picture before the space is turned
+COORDINATE_HEADROOM = 0.75  # share of a coordinate's range that training pictures may use
+DISTANCE_HEADROOM = 0.5  # share of a squared distance's range that a reach may use
+
+# ---- The paper's recipe
+
+PAPER_REGRESSION_FOLDS = 20  # of cross-validation; least squares needs nearly all its pictures
+PAPER_CLASSIFIER_FOLDS = 10  # of cross-validation
+PAPER_LEVEL_FLOOR = 0.8  # share of Otsu's least distance from the ground, kept on an empty frame
+PAPER_AREA_TERM_ERROR = 0.5  # share of the held-out error, under which an area term is kept
+PAPER_UNITS_A_MEASUREMENT = 1000  # in the mean label, for the next two; a count's unit is 1
+PAPER_ROUNDING = 0.002  # units by which rounding the weights should move a prediction at most
+PAPER_WORST_ROUNDING = 0.05  # units, past which the plane is listed twice
