@@ -18,14 +18,8 @@ from hlac_spec.model import COUNT
 
 def default_budget(examples: Examples) -> float:
     """Fixed costs dominate a small frame, so it may cost as much as a larger one."""
-    pixels = examples.pixels
-    if examples.labels.task == "count":
-        ratio = 64 * 64 / pixels[spread_out(len(pixels), 8)].min()
-    elif examples.labels.task == "measure":
-        ratio = 160 * 120 / pixels.max()
-    else:
-        ratio = 160 * 120 / pixels.mean()
-    return tuning.DEFAULT_INSTRUCTIONS_A_PIXEL * max(1, float(ratio))
+    a_frame = tuning.DEFAULT_INSTRUCTIONS_A_FRAME / float(examples.pixels.mean())
+    return max(tuning.DEFAULT_INSTRUCTIONS_A_PIXEL, a_frame)
 
 
 def guards_cost(pixel_format: int, pixels: float) -> float:
