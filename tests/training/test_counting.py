@@ -1,6 +1,7 @@
 """The default counter, trained on generated scenes and judged on new ones."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 import numpy as np
@@ -68,13 +69,25 @@ def test_an_empty_tray_counts_zero_though_none_was_shown():
         assert list(model.predict(empty).outputs.values()) == [0]
 
 
-def test_the_model_is_small_and_its_stated_cost_is_the_measured_one(model):
+def test_the_model_is_small(model):
     design = model.design
     assert len(model.data) <= 1024
     assert cost.state_bytes(design.planes, design.meters, design.format, 320) <= 8192 - 8
-    measured = cost.measure(model.data, map(to_frame, trays(30, 0)[0][:8]))
-    assert measured <= 16
-    assert model.verdict.instructions_per_pixel == pytest.approx(measured, rel=0.1)
+
+
+@pytest.mark.parametrize("options", [{}, {"paper": True}, {"roi": (8, 4, 64, 60)}])
+def test_the_cost_stated_from_a_few_pictures_holds_for_new_ones(options):
+    model = hlac.train(*trays(20, 0)[:2], **options)
+    a_frame = 96 * 72 * cost.measure(model.data, map(to_frame, trays(80, 1)[0][:20]))
+    pixels_read = 64 * 60 if "roi" in options else 96 * 72
+    assert model.verdict.instructions_per_pixel * pixels_read == pytest.approx(a_frame, rel=0.1)
+
+
+def test_the_budget_holds_when_the_estimates_are_far_too_low(monkeypatch):
+    estimate = cost.estimate
+    monkeypatch.setattr(cost, "estimate", lambda *args, **named: estimate(*args, **named) / 3)
+    images, truth, _ = trays(12, 0)
+    assert cost.measure(hlac.train(images, truth, budget=6).data, map(to_frame, images)) <= 6
 
 
 def test_a_small_budget_holds_and_an_impossible_one_is_refused():
@@ -84,9 +97,18 @@ def test_a_small_budget_holds_and_an_impossible_one_is_refused():
         hlac.train(images, truth, budget=0.01)
 
 
-def test_the_same_pictures_give_the_same_bytes_with_any_threads(model):
-    with threadpool_limits(3):
+@pytest.mark.parametrize("threads", [1, 5])
+def test_the_same_pictures_give_the_same_bytes_with_any_threads(model, monkeypatch, threads):
+    pools = []
+
+    def pool(_):
+        pools.append(ThreadPoolExecutor(threads))
+        return pools[-1]
+
+    monkeypatch.setattr("concurrent.futures.ThreadPoolExecutor", pool)
+    with threadpool_limits(threads):
         assert hlac.train(*trays(30, 0)[:2]).data == model.data
+    assert pools
 
 
 @pytest.mark.parametrize("fmt", ["grey", "mono"])

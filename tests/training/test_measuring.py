@@ -67,7 +67,7 @@ def test_the_budget_holds_with_an_exact_area_and_a_searched_output():
     truth = np.column_stack([[(image >= 128).sum() for image in images], area])
     model = hlac.train(images, truth, task="measure", budget=10)
     assert model.verdict.expected_error[0] == 0
-    assert cost.measure(model.data, map(to_frame, images[:6])) <= 10.5
+    assert cost.measure(model.data, map(to_frame, images)) <= 10
 
 
 def test_advice_names_the_outputs_that_cannot_be_learned():

@@ -102,13 +102,22 @@ def test_the_search_cannot_talk_itself_into_meaningless_labels():
     assert error(models[0], images, draws[0]) < 0.25
 
 
-@pytest.mark.parametrize("budget", [None, 4])
+@pytest.mark.parametrize("budget", [4, 9])
 def test_the_budget_holds_on_an_emulated_core(budget):
-    images, labels = shapes(18, 1, (160, 120))
-    model = hlac.train(images, labels, budget=budget)
-    measured = cost.measure(model.data, map(to_frame, images[:3]))
-    assert measured <= (budget or 16) * 1.05
-    assert model.verdict.instructions_per_pixel == pytest.approx(measured, rel=0.2)
+    images = shapes(18, 1, (160, 120))[0]
+    labels = np.arange(18) // 3 % 2  # they mean nothing, so the search spends all that it may
+    model = hlac.train(images, labels, task="classify", budget=budget)
+    measured = cost.measure(model.data, map(to_frame, images))
+    assert budget / 2 < measured <= budget
+    assert model.verdict.instructions_per_pixel == pytest.approx(measured, rel=0.05)
+
+
+def test_the_budget_holds_when_the_estimates_are_far_too_low(monkeypatch):
+    estimate = cost.estimate
+    monkeypatch.setattr(cost, "estimate", lambda *args: estimate(*args) / 3)
+    images = shapes(12, 1, (96, 72))[0]
+    model = hlac.train(images, np.arange(12) // 3 % 2, task="classify", budget=12)
+    assert cost.measure(model.data, map(to_frame, images)) <= 12
 
 
 @pytest.mark.parametrize("paper", [True, False])

@@ -1,19 +1,18 @@
 """What a model may cost, and what it does cost, in Cortex-M4 instructions a pixel."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from hlac.engine import cost
 from hlac.engine.features import FeatureExtractor
+from hlac.engine.parallel import map_ahead
 from hlac.frames import Frame
 from hlac.training import tuning
-from hlac.training.arrays import Indices, spread_out
+from hlac.training.arrays import spread_out
 from hlac.training.examples import Examples
 from hlac_spec import formats
-from hlac_spec.design import Design, Output, encode
-from hlac_spec.model import COUNT
+from hlac_spec.design import Design, encode
 
 
 def default_budget(examples: Examples) -> float:
@@ -29,31 +28,32 @@ def guards_cost(pixel_format: int, pixels: float) -> float:
     return tuning.GUARDS_COST_A_GREY_PIXEL + tuning.GUARDS_COST_A_FRAME / pixels
 
 
-class Gauge:
-    """A few typical frames are emulated; estimates say how far they are from the mean of all."""
+def measured_cost(design: Design, examples: Examples) -> float:
+    """A finished model's instructions over the examples' pixels, on the emulated core.
 
-    def __init__(
-        self, extractor: FeatureExtractor, frames: Sequence[Frame], counts: Indices, sizes: Indices
-    ) -> None:
-        self._extractor = extractor
-        views = extractor.planes, extractor.meters, frames[0].format
-        some = spread_out(len(frames), tuning.ESTIMATED_FRAMES)
-        estimates = np.array(
-            [cost.estimate(*views, sizes[k, 0], sizes[k, 1], counts[k]) for k in some]
+    That is slow, so only a few typical frames run there. The estimates that pick them also say how
+    far they are from the mean of all.
+    """
+    extractor = FeatureExtractor(design.planes, design.meters)
+
+    def estimate(frame: Frame) -> float:
+        counts = extractor.counts(frame).tolist()
+        a_pixel = cost.estimate(
+            design.planes, design.meters, frame.format, frame.width, frame.height, counts
         )
-        fitting = tuning.EMULATED_PIXELS // sizes.prod(axis=1).mean()
-        how_many = int(np.clip(fitting, 1, tuning.MOST_EMULATED_FRAMES))
-        ranks = ((np.arange(how_many) + 0.5) * len(some) / how_many).astype(int)
-        typical = np.argsort(estimates, kind="stable")[ranks]
-        self._frames = [frames[index] for index in some[typical].tolist()]
-        self._to_mean = float(estimates.mean() / (estimates[typical].mean() or 1)) or 1.0
+        return a_pixel * frame.width * frame.height
 
-    def of(self, design: Design) -> float:
-        """Cortex-M4 instructions a pixel of a model that has these planes."""
-        return self._to_mean * cost.measure(encode(replace(design, roi=None)), self._frames)
+    sample = spread_out(len(examples.frames), tuning.ESTIMATED_FRAMES)
+    frames = (examples.frames[index] for index in sample.tolist())
+    estimates = np.array(list(map_ahead(estimate, frames)))
+    fitting = tuning.EMULATED_INSTRUCTIONS // estimates.mean()
+    emulated = int(np.clip(fitting, 1, tuning.MOST_EMULATED_FRAMES))
+    typical = np.argsort(np.abs(estimates - estimates.mean()), kind="stable")[:emulated]
 
-    def of_planes(self) -> float:
-        planes, meters, frames = self._extractor.planes, self._extractor.meters, self._frames
-        blank = Output([[0] * 25] * len(planes), [0] * len(planes), 0)
-        width, fmt = max(frame.width for frame in frames), frames[0].format
-        return self.of(Design(COUNT, ["blank"], planes, [blank], width, format=fmt, meters=meters))
+    model = encode(replace(design, roi=None))  # the frames are cut to the region already
+    instructions = 0.0
+    for index in sample[typical].tolist():
+        frame = examples.frames[index]
+        instructions += cost.measure(model, [frame]) * frame.width * frame.height
+    correction = instructions / estimates[typical].sum()
+    return float(correction * estimates.sum() / examples.pixels[sample].sum())

@@ -13,11 +13,12 @@ from threadpoolctl import threadpool_limits
 from hlac.data import Dataset
 from hlac.model import Model
 from hlac.progress import silent
-from hlac.training import validation
-from hlac.training.budget import default_budget
-from hlac.training.examples import make_examples
+from hlac.training import tuning, validation
+from hlac.training.budget import default_budget, measured_cost
+from hlac.training.examples import Examples, make_examples
 from hlac.training.guards import add_guards, without_spare_guards
 from hlac.training.heads import head_for
+from hlac.training.heads.interface import Fit
 from hlac.training.labels import Targets
 from hlac.training.options import Options, check_options
 from hlac.training.pictures import LabelledPictures, from_arrays, from_dataset
@@ -64,24 +65,38 @@ def train_dataset(dataset: Dataset, **options: Unpack[Options]) -> Model:
 def _train(pictures: LabelledPictures, options: Options) -> Model:
     examples = make_examples(pictures, options)
     budget = options.get("budget") or default_budget(examples)
+    head = head_for(examples)
     with threadpool_limits(1):  # sums in one order give the same bytes on any number of cores
-        fit = head_for(examples)(examples, budget, options.get("progress", silent))
-        design = fit.design if examples.conveyor else add_guards(fit.design, examples.frames)
+        fit = head(examples, budget, options.get("progress", silent))
+        return _finish(fit, examples, budget)
+
+
+def _finish(fit: Fit, examples: Examples, budget: float) -> Model:
+    """Add the guards and measure the cost, fitting again until that is within the budget."""
     errors = validation.summarise(examples.labels.task, examples.labels.targets, fit.held_out)
+    design = fit.design if examples.conveyor else add_guards(fit.design, examples.frames)
+    # The notes take room from the guards, so the budget holds the place of the cost.
+    notes = {
+        "error": [_three_digits(error) for error in errors.mean],
+        "cost": _three_digits(budget),
+        **design.notes,
+    }
+    design = without_spare_guards(replace(design, notes=notes))
+    instructions = measured_cost(design, examples)
+    limit = tuning.BUDGET_FILL * budget
+    if instructions > limit and fit.cheaper:
+        return _finish(fit.cheaper(tuning.REFIT_SHARE * limit / instructions), examples, budget)
+
     verdict = Verdict(
         expected_error=errors.mean.tolist(),
         baseline_error=errors.baseline.tolist(),
         exact_share=errors.exact_share,
         held_out=fit.held_out,
-        instructions_per_pixel=fit.cost(design),
+        instructions_per_pixel=instructions,
         advice=fit.advice,
     )
-    notes = {
-        "error": [_three_digits(error) for error in verdict.expected_error],
-        "cost": _three_digits(verdict.instructions_per_pixel),
-        **design.notes,
-    }
-    return Model(encode(without_spare_guards(replace(design, notes=notes))), verdict)
+    design = replace(design, notes={**notes, "cost": _three_digits(instructions)})
+    return Model(encode(design), verdict)
 
 
 def _three_digits(value: float) -> float:

@@ -14,8 +14,10 @@ GUARDS_COST_A_GREY_PIXEL = 0.7  # instructions that a search leaves for the guar
 GUARDS_COST_A_COLOUR_PIXEL = 0.55  # the same in colour
 GUARDS_COST_A_FRAME = 14_000  # instructions that it leaves for the guards themselves
 ESTIMATED_FRAMES = 200  # frames whose cost is estimated, to find typical ones
-EMULATED_PIXELS = 1 << 17  # pixels to run on the emulated core, though at least one frame
+EMULATED_INSTRUCTIONS = 1_500_000  # to run on the emulated core, though at least one frame
 MOST_EMULATED_FRAMES = 4  # frames to run there, however small
+BUDGET_FILL = 0.98  # share of the budget that those frames may use, as the others differ
+REFIT_SHARE = 0.99  # of the cost that should just fit: what a second selection aims at
 SUGGESTED_BUDGET_MARGIN = 1.1  # times the cheapest model's cost: what a refusal suggests
 
 # ---- Validation and advice
@@ -196,7 +198,7 @@ MOST_METERS_FOR_SEVERAL = 3  # for several outputs
 
 EXACT_AREA_FRAMES = 24  # frames on which every grey level is tried
 EXACT_AREA_TOLERANCE = 1e-5  # share of an output's deviation, so that six digits count as exact
-EXACT_AREA_BUDGET_SHARE = 2 / 3  # of the budget; the rest is for guards and other outputs
+EXACT_AREA_BUDGET_SHARE = 3 / 4  # of what the guards leave; the rest is for other outputs
 
 # ---- Recognition: candidates
 

@@ -17,12 +17,12 @@ def fit(examples: Examples, budget: float, progress: Progress) -> Fit:
 
 def as_fit(examples: Examples, recogniser: Recogniser) -> Fit:
     """A classifier in floating point, with its tables made whole numbers."""
-    return Fit(
-        design=integer_design(recogniser),
-        held_out=recogniser.held_out,
-        advice=_advice(examples, recogniser.held_out),
-        cost=lambda _: recogniser.instructions,
-    )
+    design = integer_design(recogniser)
+    advice = _advice(examples, recogniser.held_out)
+    refit = recogniser.cheaper
+    if refit is None:
+        return Fit(design, recogniser.held_out, advice)
+    return Fit(design, recogniser.held_out, advice, lambda share: as_fit(examples, refit(share)))
 
 
 def _advice(examples: Examples, held_out: Indices) -> list[str]:

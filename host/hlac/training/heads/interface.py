@@ -19,8 +19,9 @@ class Fit:
     held_out: NDArray[Any]
     #: What the user could do to get a better model.
     advice: list[str]
-    #: The instructions a pixel to report, given the design with its guards.
-    cost: Callable[[Design], float]
+    #: Fits again, within that share of this fit's cost by the head's own estimate. It is called
+    #: when the finished model is measured to be over the budget. None if nothing can go.
+    cheaper: Callable[[float], "Fit"] | None = None
 
 
 class Head(Protocol):

@@ -16,6 +16,7 @@ from hlac.frames import Frame, to_frame, to_image
 from hlac.progress import Progress
 from hlac.training import tuning, validation
 from hlac.training.arrays import Floats, Mask, spread_out
+from hlac.training.budget import guards_cost
 from hlac.training.examples import Examples
 from hlac.training.heads.interface import Fit
 from hlac.training.quantise import LOWEST_SHIFT, quantise, real_weights
@@ -40,7 +41,8 @@ class _ExactAreas(NamedTuple):
 def fit(examples: Examples, budget: float, progress: Progress) -> Fit:
     truth = examples.values
     exact = _exact_areas(examples.frames, truth)
-    if exact and exact.instructions > budget * tuning.EXACT_AREA_BUDGET_SHARE:
+    guards = guards_cost(examples.blank_design.format, float(examples.pixels.mean()))
+    if exact and exact.instructions > (budget - guards) * tuning.EXACT_AREA_BUDGET_SHARE:
         exact = None
     searched = [k for k in range(truth.shape[1]) if not (exact and k in exact.factors)]
     if not searched:
@@ -71,7 +73,6 @@ def _as_fit(
     design = replace(examples.blank_design, planes=exact_planes)
     outputs: dict[int, Output] = {}
     held_out = np.zeros_like(truth)
-    instructions = exact.instructions if exact else 0.0
 
     if solution:
         design = replace(design, planes=solution.planes + exact_planes, meters=solution.meters)
@@ -89,14 +90,20 @@ def _as_fit(
                 lowest_shift=LOWEST_SHIFT,
             )
         held_out[:, searched] = solution.held_out * units
-        instructions += solution.instructions
     if exact:
         for output, factor in exact.factors.items():
             outputs[output] = _area_output(factor, len(design.planes))
             held_out[:, output] = exact.areas * real_weights(outputs[output])[-1, 0]
 
     design = replace(design, outputs=[outputs[output] for output in sorted(outputs)])
-    return Fit(design, held_out, _advice(examples, held_out), lambda _: instructions)
+    advice = _advice(examples, held_out)
+    if solution is None:
+        return Fit(design, held_out, advice)
+
+    def cheaper(share: float) -> Fit:
+        return _as_fit(examples, exact, searched, solution.cheaper(share))
+
+    return Fit(design, held_out, advice, cheaper)
 
 
 def _proportions(areas: Floats, truth: Floats) -> tuple[Floats, Mask]:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hlac.engine import cost
 from hlac.engine.features import FeatureExtractor
 from hlac.frames import Frame, to_image
 from hlac.progress import Progress
@@ -17,7 +16,6 @@ from hlac.training.heads import classify
 from hlac.training.heads.interface import Fit
 from hlac.training.quantise import LOWEST_SHIFT, quantise_closely
 from hlac.training.recognition.discriminant import analyse, class_reaches
-from hlac.training.recognition.selection import decision_cost
 from hlac.training.recognition.tables import Recogniser
 from hlac_spec.design import Design
 from hlac_spec.planes import (
@@ -60,21 +58,13 @@ def recogniser(examples: Examples) -> Recogniser:
         analysis = analyse(counts[~fold], classes[~fold]).first(axes)
         distances[fold] = analysis.distances(counts[fold])
     analysis = analyse(counts, classes).first(axes)
-    decision = decision_cost(1, analysis.axes.shape[1], class_count, examples.pixels.mean())
     return Recogniser(
         design=design,
         discriminant=analysis,
         features=counts,
         held_out=distances.argmin(axis=1),
         reaches=class_reaches(distances, classes, axes),
-        instructions=_scan_cost(examples, design, counts) + decision,
     )
-
-
-def _scan_cost(examples: Examples, design: Design, counts: Floats) -> float:
-    width, height = examples.sizes.mean(axis=0).round().astype(int).tolist()
-    mean = [counts.mean(axis=0)]
-    return cost.estimate(design.planes, _METERS, design.format, width, height, mean)
 
 
 def _multiple_regression(examples: Examples) -> Fit:
@@ -100,11 +90,8 @@ def _multiple_regression(examples: Examples) -> Fit:
     held_out = np.column_stack([regression.held_out for regression in regressions])
     if counting:
         held_out = validation.whole_counts(held_out)
-    width, height = examples.sizes[0].tolist()
-    again = cost.counting_cost(design.planes[0], counts.mean(axis=0), width, height)
-    instructions = _scan_cost(examples, design, counts) + (copies - 1) * again / (width * height)
     design = replace(design, planes=list(design.planes) * copies, outputs=outputs)
-    return Fit(design, held_out, [], lambda _: instructions)
+    return Fit(design, held_out, advice=[])
 
 
 def _plain_counts(examples: Examples) -> tuple[Design, Floats]:

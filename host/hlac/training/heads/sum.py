@@ -11,7 +11,7 @@ from hlac.training.examples import Examples
 from hlac.training.heads.interface import Fit
 from hlac.training.quantise import quantise
 from hlac.training.regression.problem import Problem
-from hlac.training.regression.search import search
+from hlac.training.regression.search import Solution, search
 
 
 def fit(examples: Examples, budget: float, progress: Progress) -> Fit:
@@ -24,7 +24,10 @@ def fit(examples: Examples, budget: float, progress: Progress) -> Fit:
         dots=examples.dots,
         conveyor=examples.conveyor,
     )
-    solution = search(problem, progress)
+    return _as_fit(examples, search(problem, progress))
+
+
+def _as_fit(examples: Examples, solution: Solution) -> Fit:
     outputs = [
         quantise(weights, solution.counts, area_weight, examples.pixels)
         for weights, area_weight in zip(solution.weights, solution.area_weights, strict=True)
@@ -33,7 +36,11 @@ def fit(examples: Examples, budget: float, progress: Progress) -> Fit:
         examples.blank_design, planes=solution.planes, meters=solution.meters, outputs=outputs
     )
     held_out = validation.whole_counts(solution.held_out)
-    return Fit(design, held_out, _advice(examples, held_out), solution.gauge.of)
+
+    def cheaper(share: float) -> Fit:
+        return _as_fit(examples, solution.cheaper(share))
+
+    return Fit(design, held_out, _advice(examples, held_out), cheaper)
 
 
 def _advice(examples: Examples, held_out: Floats) -> list[str]:

@@ -96,31 +96,50 @@ def search(examples: Examples, budget: float, progress: Progress) -> Recogniser:
 
     ever_chosen = [plane for sets in selected for each in sets for plane in each.planes]
     analyser = _Analyser(_count(ever_chosen, frames_and_copies(), costs), classes, costs)
-    by_map = [
-        analyser.cross_validate([sets[index] for sets in without_each_fold], folds)
-        for index in range(len(FEATURE_MAPS))
-    ]
-    best_map = int(np.argmin([held_out.losses.sum() for held_out in by_map]))
-    final = on_all[best_map]
 
-    # The folds' own planes give honest distances, but of other models. The final planes flatter.
-    honest = by_map[best_map].distances
-    flattering = analyser.cross_validate([final] * len(folds), folds).distances
-    axes = costs.most_axes(len(final.planes))
-    reaches = np.maximum(
-        class_reaches(honest, classes, axes), class_reaches(flattering, classes, axes)
-    )
-    planes, meters = with_own_meters(final.planes, costs.meters)
-    flags = LOGARITHMIC if final.feature_map.logarithmic else 0
-    discriminant, features = analyser.fit(final, np.arange(len(classes)))
-    return Recogniser(
-        design=replace(examples.blank_design, planes=planes, meters=meters, flags=flags),
-        discriminant=discriminant,
-        features=features,
-        held_out=_held_out_classes(by_map, folds),
-        reaches=reaches,
-        instructions=costs.total(final.planes),
-    )
+    def recogniser(limit: float) -> Recogniser:
+        """The best of the selections, each cut to `limit` by dropping its last planes."""
+        by_map = []
+        for index in range(len(FEATURE_MAPS)):
+            feature_sets = [_cut(sets[index], costs, limit) for sets in without_each_fold]
+            by_map.append(analyser.cross_validate(feature_sets, folds))
+        best_map = int(np.argmin([held_out.losses.sum() for held_out in by_map]))
+        final = _cut(on_all[best_map], costs, limit)
+
+        def cheaper(share: float) -> Recogniser:
+            lower = share * costs.total(final.planes)
+            if len(final.planes) == 1:
+                return search(examples, lower, progress)
+            return recogniser(lower)
+
+        # The folds' own planes give honest distances, but of other models; the final ones flatter.
+        honest = by_map[best_map].distances
+        flattering = analyser.cross_validate([final] * len(folds), folds).distances
+        axes = costs.most_axes(len(final.planes))
+        reaches = np.maximum(
+            class_reaches(honest, classes, axes), class_reaches(flattering, classes, axes)
+        )
+        planes, meters = with_own_meters(final.planes, costs.meters)
+        flags = LOGARITHMIC if final.feature_map.logarithmic else 0
+        discriminant, features = analyser.fit(final, np.arange(len(classes)))
+        return Recogniser(
+            design=replace(examples.blank_design, planes=planes, meters=meters, flags=flags),
+            discriminant=discriminant,
+            features=features,
+            held_out=_held_out_classes(by_map, folds),
+            reaches=reaches,
+            cheaper=cheaper,
+        )
+
+    return recogniser(np.inf)
+
+
+def _cut(feature_set: FeatureSet, costs: ClassifierCosts, limit: float) -> FeatureSet:
+    """As many of its first planes as cost at most `limit`, but at least one."""
+    planes = feature_set.planes
+    while len(planes) > 1 and costs.total(planes) > limit:
+        planes = planes[:-1]
+    return feature_set._replace(planes=planes)
 
 
 def _sample(classes: Indices, pixels: float) -> Indices:

@@ -9,6 +9,7 @@ import numpy as np
 from hlac.engine import cost
 from hlac.training import tuning
 from hlac.training.arrays import Counts, Floats, Indices, Mask
+from hlac.training.budget import guards_cost
 from hlac.training.candidates import with_own_meters
 from hlac.training.examples import Examples
 from hlac.training.recognition.feature_maps import FEATURE_MAPS, UPRIGHT, FeatureMap
@@ -40,11 +41,6 @@ class FeatureSet(NamedTuple):
 
     feature_map: FeatureMap
     planes: list[Plane]
-
-
-def decision_cost(planes: int, axes: int, classes: int, pixels: float) -> float:
-    """The instructions a pixel for everything but the planes."""
-    return (cost.classifying_cost(planes, axes, classes) + 11_000) / pixels + 0.7
 
 
 class ClassifierCosts:
@@ -82,8 +78,9 @@ class ClassifierCosts:
             own, meters = with_own_meters(planes, self.meters)
             scan = cost.estimate(own, meters, self._format, self._width, self._height, counts)
             axes = self.most_axes(len(planes))
-            decision = decision_cost(len(planes), axes, self._classes, self.pixels)
-            self._known[key] = tuning.CLASSIFIER_SCAN_MARGIN * scan + decision
+            decision = cost.classifying_cost(len(planes), axes, self._classes) / self.pixels
+            guards = guards_cost(self._format, self.pixels)
+            self._known[key] = tuning.CLASSIFIER_SCAN_MARGIN * scan + decision + guards
         return self._known[key]
 
     def affordable(self, planes: Sequence[Plane]) -> list[Plane]:
@@ -92,8 +89,8 @@ class ClassifierCosts:
         cheapest = min(costs.values())
         if cheapest > self.budget:
             raise HlacError(
-                f"no classifier fits a budget of {self.budget:g} instructions a pixel on frames "
-                f"of this size: the cheapest needs {math.ceil(10 * cheapest) / 10:g}"
+                "no classifier fits the budget on frames of this size: the cheapest needs "
+                f"about {math.ceil(tuning.SUGGESTED_BUDGET_MARGIN * cheapest)} instructions a pixel"
             )
         return [plane for plane in costs if costs[plane] <= self.budget]
 

@@ -1,6 +1,7 @@
 """From a floating-point discriminant to the model file's integer tables."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -23,7 +24,8 @@ class Recogniser:
     features: Floats  # of the training pictures, as the kernel computes them
     held_out: Indices  # each picture's class by a model made without it
     reaches: Floats  # for each class, the squared distance past which a frame is unfamiliar
-    instructions: float  # a pixel
+    #: Fits again, within that share of the estimated cost. None for a fixed recipe.
+    cheaper: Callable[[float], "Recogniser"] | None = None
 
 
 def integer_design(recogniser: Recogniser) -> Design:

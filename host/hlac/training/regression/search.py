@@ -1,5 +1,6 @@
 """Finding planes and weights for a problem, with the error to expect of them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,6 @@ from hlac.frames import Frame
 from hlac.progress import Progress
 from hlac.training import augmentation, tuning, validation
 from hlac.training.arrays import Counts, Floats, spread_out
-from hlac.training.budget import Gauge
 from hlac.training.candidates import with_own_meters
 from hlac.training.regression.problem import (
     FRAME_AREA,
@@ -36,9 +36,8 @@ class Solution:
     #: (frames, outputs): predictions by models whose planes and weights were found without them.
     held_out: Floats
     counts: Counts  # (frames, planes, 25)
-    #: Of the planes alone. `gauge` measures a finished model.
-    instructions: float
-    gauge: Gauge
+    #: Selects again, within that share of the estimated cost.
+    cheaper: Callable[[float], "Solution"]
 
 
 class _CrossValidation:
@@ -76,12 +75,7 @@ class _CrossValidation:
 def search(problem: Problem, progress: Progress) -> Solution:
     """The planes and real weights that best fit `problem`."""
     validated = _search_frames(problem, progress)
-    selection, allowed = validated.selection, validated.instructions
-    while (solution := _solution(validated, selection)).instructions > validated.instructions:
-        estimate = validated.costs.total(selection.planes)[INSTRUCTIONS]
-        allowed = 0.99 * min(allowed, estimate * validated.instructions / solution.instructions)
-        selection = validated.select(allowed)
-    return solution
+    return _solution(validated, validated.selection)
 
 
 def _search_frames(problem: Problem, progress: Progress) -> _CrossValidation:
@@ -140,9 +134,11 @@ def _solution(validated: _CrossValidation, selection: Selection) -> Solution:
     chosen = [pool.planes[index] for index in selection.planes]
     planes, meters = with_own_meters(chosen, pool.meters)
     extractor = FeatureExtractor(planes, meters)
-    scans = map_ahead(lambda frame: (extractor.counts(frame), (frame.width, frame.height)), frames)
-    counts, sizes = map(np.array, zip(*scans, strict=True))
-    gauge = Gauge(extractor, frames, counts, sizes)
+    estimate = validated.costs.total(selection.planes)[INSTRUCTIONS]
+
+    def cheaper(share: float) -> Solution:
+        return _solution(validated, validated.select(share * estimate))
+
     weights = selection.weights[:, selection.planes]
     return Solution(
         planes=planes,
@@ -150,7 +146,6 @@ def _solution(validated: _CrossValidation, selection: Selection) -> Solution:
         weights=weights[..., :FRAME_AREA] @ FROM_COUNTS.T,
         area_weights=weights[..., FRAME_AREA].sum(axis=1),
         held_out=validated.held_out,
-        counts=counts,
-        instructions=gauge.of_planes(),
-        gauge=gauge,
+        counts=np.array(list(map_ahead(extractor.counts, frames))),
+        cheaper=cheaper,
     )
