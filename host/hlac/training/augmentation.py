@@ -13,9 +13,13 @@ from hlac.training.arrays import Floats, some_of, spread_out
 
 def exposed(frame: Frame, gain: float) -> Frame:
     """`frame` with every value multiplied by `gain`, and clipped."""
-    picture = PIL.Image.fromarray(to_image(frame))
+    return to_frame(_times(to_image(frame), gain), frame.format)
+
+
+def _times(image: Image, gain: float) -> Image:
+    picture = PIL.Image.fromarray(image)
     table = np.minimum(np.rint(np.arange(256) * gain), 255).astype(int).tolist()
-    return to_frame(np.asarray(picture.point(table * len(picture.getbands()))), frame.format)
+    return np.asarray(picture.point(table * len(picture.getbands())))
 
 
 def exposed_and_shifted(frame: Frame, variant: int) -> Frame:
@@ -24,7 +28,7 @@ def exposed_and_shifted(frame: Frame, variant: int) -> Frame:
     Successive variants take the exposures in turn, and differ in their shifts.
     """
     round_number, exposure = divmod(variant, len(tuning.EXPOSURE_GAINS))
-    image = to_image(exposed(frame, tuning.EXPOSURE_GAINS[exposure]))
+    image = _times(to_image(frame), tuning.EXPOSURE_GAINS[exposure])
     if round_number % 2:
         image = image[::-1, ::-1]
     down = 1 + variant % tuning.GREATEST_SHIFT

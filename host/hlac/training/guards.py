@@ -110,7 +110,7 @@ def _augmented_frames(
 ) -> Iterable[Frame]:
     """Made-up frames that must pass. To a classifier, an empty tray is foreign."""
     for frame in some_of(frames, tuning.GUARD_EXPOSED_FRAMES):
-        for gain in tuning.GUARD_EXPOSURE_GAINS:
+        for gain in tuning.EXPOSURE_GAINS:
             yield augmentation.exposed(frame, gain)
     if design.task == CLASSIFY:
         return

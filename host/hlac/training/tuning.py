@@ -48,8 +48,7 @@ PICTURES_A_SUSPECT = 10  # and one in this many pictures, none is named
 # ---- Augmentation
 
 EXPOSURE_GAINS = (0.8, 1.2)  # times a frame's tones: exposures at which answers should hold
-GUARD_EXPOSURE_GAINS = (0.8, 1.22)  # the same for guards
-CLASSIFIER_EXPOSURE_GAINS = (0.75, 1.25, 0.9, 1.1, 0.82, 1.18, 1.0)  # and for classifiers
+EXPOSURE_STRENGTHS = (1.0, 0.5, 0.9, 0.0)  # shares of those changes, for a classifier's pictures
 GREATEST_SHIFT = 3  # pixels by which an augmented frame moves, so that the grid does not matter
 BACKGROUND_CELLS = 12  # along the longer side; an object under about two cells leaves the tray
 LEAST_SENSOR_NOISE = 0.5  # grey levels of deviation on a made-up empty tray

@@ -156,7 +156,8 @@ def _sample(classes: Indices, pixels: float) -> Indices:
 
 def _exposure_gains(classes: Indices) -> Floats:
     """A gain for each picture, so that each class is seen at every exposure."""
-    gains = np.array(tuning.CLASSIFIER_EXPOSURE_GAINS)
+    changes = np.outer(tuning.EXPOSURE_STRENGTHS, np.array(tuning.EXPOSURE_GAINS) - 1)
+    gains = 1 + changes.ravel()
     return gains[validation.places_in_class(classes) % len(gains)]
 
 
