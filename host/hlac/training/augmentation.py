@@ -43,16 +43,10 @@ def shaded_tray(frame: Frame, rng: np.random.Generator) -> Frame:
 
 
 def flat_tray(frame: Frame, rng: np.random.Generator) -> Frame:
-    """A patch of `frame`'s median colour plus sensor noise: an empty tray in even light."""
-    image = to_image(frame)
-    colour = np.median(image[::8, ::8], axis=(0, 1)).astype(np.uint8)
-    return to_frame(_with_sensor_noise(np.full(image[:256, :256].shape, colour), rng), frame.format)
-
-
-def _whole_flat_tray(frame: Frame, rng: np.random.Generator) -> Frame:
+    """`frame`'s median colour plus sensor noise: an empty tray in even light."""
     image = to_image(frame)
     colour = np.median(image[::4, ::4], axis=(0, 1)).astype(np.uint8)
-    return shaded_tray(to_frame(np.broadcast_to(colour, image.shape), frame.format), rng)
+    return to_frame(_with_sensor_noise(np.full(image.shape, colour), rng), frame.format)
 
 
 def empty_trays(frames: Sequence[Frame], totals: Floats, *, conveyor: bool) -> list[Frame]:
@@ -71,7 +65,7 @@ def empty_trays(frames: Sequence[Frame], totals: Floats, *, conveyor: bool) -> l
             trays.append(tray)
     flat_count = max(tuning.FEWEST_FLAT_TRAYS, tuning.FEWEST_TRAYS - len(trays))
     originals = list(some_of(frames, flat_count))
-    trays += [_whole_flat_tray(frame, rng) for frame in originals]
+    trays += [flat_tray(frame, rng) for frame in originals]
     if not conveyor:
         return trays
     # With more noise than the camera's, a few frames show the rare pixels of an endless belt.

@@ -114,7 +114,7 @@ def _augmented_frames(
             yield augmentation.exposed(frame, gain)
     if design.task == CLASSIFY:
         return
-    for frame in some_of(frames, tuning.GUARD_FRAMES):
+    for frame in some_of(frames, tuning.GUARD_FLAT_TRAYS):
         yield augmentation.flat_tray(frame, rng)
     for frame in some_of(frames, tuning.GUARD_SHADED_TRAYS):
         yield augmentation.shaded_tray(frame, rng)
