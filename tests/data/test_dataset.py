@@ -82,6 +82,25 @@ def test_dots_follow_the_chosen_table(tmp_path):
     assert "no class column" in by_type.notices[0]
 
 
+def test_some_images_may_have_totals_only(tmp_path):
+    write_clean(tmp_path)
+    whole = load_dataset(tmp_path)
+    rows = [row for row in ds.dots_text().splitlines() if not row.startswith(("a.", "b 1."))]
+    write(tmp_path / "dots.csv", "\n".join(rows))
+    partly = load_dataset(tmp_path)
+    np.testing.assert_array_equal(partly.targets, whole.targets)
+    assert [None if dots is None else len(dots) for dots in partly.dots] == [3, 0, None, None, 1, 2]
+    np.testing.assert_array_equal(partly.dots[5], whole.dots[5])
+    assert partly.notices == [
+        "Using only the totals of 2 images with no dots: 'images/a.png', 'images/b 1.png'."
+    ]
+
+    write(tmp_path / "dots.csv", "file,x,y,class\n")
+    undotted = load_dataset(tmp_path)
+    assert undotted.dots is None
+    assert undotted.notices == ["The table of dots is empty, so only the totals are used."]
+
+
 def test_dots_on_the_border_stay_inside(tmp_path):
     write(tmp_path / "dots.csv", "file,x,y\n001.png,64,48\n001.png,-0.5,0\n")
     (dots,) = load_column(tmp_path, "cells", ["2"]).dots

@@ -40,6 +40,23 @@ def test_all_problems_come_in_one_go(tmp_path):
         assert any(expected in line for line in lines), expected
 
 
+@pytest.mark.parametrize(
+    ("dots", "expected"),
+    [
+        ("001.png,5,5", "'001.png' has a 'seeds' count of 2 but 1 dot"),
+        ("001.png,,\na.png,5,5", "'001.png' has a 'seeds' count of 2 but 0 dots"),
+        ("002.png,5,5", "'002.png' has a 'seeds' count of 0 but 1 dot"),
+        ("IMG_7.png,5,5", "dots.csv line 2: the image 'IMG_7.png' is missing"),
+        ("d.2.png,5,5", "the dots are all on images that have no totals: 'd.2.png'"),
+    ],
+)
+def test_partial_dots_must_still_agree(tmp_path, dots, expected):
+    write_images(tmp_path)
+    write(tmp_path / "labels.csv", "file,seeds\n001.png,2\n002.png,0\na.png,1\n")
+    write(tmp_path / "dots.csv", f"file,x,y\n{dots}\n")
+    assert expected in refusal(tmp_path)
+
+
 def test_a_flood_of_one_kind_hides_no_other(tmp_path):
     write_images(tmp_path)
     rows = "".join(f"{'x' * 500}{n}.png,1\n" for n in range(1000))

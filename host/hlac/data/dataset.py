@@ -38,7 +38,8 @@ class Dataset:
     images: Sequence[Pixels]  # all grey or all RGB; large sets decode on access
     names: list[str]  # of the outputs or classes
     targets: NDArray[Any]  # (images, outputs) floats, or (images,) class indices
-    dots: list[NDArray[np.float64]] | None  # rows of x, y and output index, in frame pixels
+    #: Rows of x, y and output index, in frame pixels. None for an image that has totals only.
+    dots: list[NDArray[np.float64] | None] | None
     scale: tuple[int, int]  # frame pixels, file pixels
     tones: Tones
     colour: bool
@@ -108,6 +109,26 @@ def _measure_images(source: Source, entries: list[Entry]) -> dict[Path, Size]:
     return sizes
 
 
+def _dots(
+    source: Source, labels: Annotations, sizes: dict[Path, Size], scale: tuple[int, int]
+) -> list[NDArray[np.float64] | None] | None:
+    """The dots of each image in `sizes`; None if no image has any."""
+    entries = [entry for entry in labels.entries if entry.path in sizes]
+    undotted = [source.name(entry.path) for entry in entries if entry.marks is None]
+    if undotted and any(entry.marks is not None for entry in labels.entries):
+        source.notices.append(
+            f"Using only the totals of {plural(len(undotted), 'image')} with no dots: "
+            f"{some(undotted)}."
+        )
+    if undotted and not any(entry.marks for entry in entries):
+        return None
+    outputs = {name: index for index, name in enumerate(labels.names)}
+    return [
+        None if e.marks is None else place_dots(source, e, sizes[e.path], scale, outputs)
+        for e in entries
+    ]
+
+
 def _targets(labels: Annotations) -> NDArray[Any]:
     if labels.task == Task.CLASSIFY:
         indices = {name: index for index, name in enumerate(labels.names)}
@@ -153,10 +174,7 @@ def load_dataset(
     scale = scale or choose_scale(sizes.values(), max_width)
     if training and scale[0] < scale[1]:
         source.notices.append(f"Images are reduced to {scale[0] / scale[1]:.1%} of their size.")
-    dots = None
-    if labels.task == Task.COUNT and any(entry.marks is not None for entry in entries):
-        outputs = {name: index for index, name in enumerate(labels.names)}
-        dots = [place_dots(source, e, sizes[e.path], scale, outputs) for e in entries]
+    dots = _dots(source, labels, sizes, scale) if labels.task == Task.COUNT else None
     paths = [entry.path for entry in entries]
     images = ImageStore(paths, scale, tones, colour, progress)
     for entry in entries:

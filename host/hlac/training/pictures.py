@@ -34,12 +34,13 @@ class LabelledPictures:
 
 def from_dataset(dataset: Dataset) -> LabelledPictures:
     _check_enough(len(dataset.images))
+    dotted = [dots for dots in dataset.dots or () if dots is not None]
     return LabelledPictures(
         images=dataset.images,
         sizes=dataset.sizes,
         colour=dataset.colour,
         labels=Labels(dataset.task, dataset.names, dataset.targets),
-        dots=dataset.dots,
+        dots=dotted if len(dotted) == len(dataset.images) else None,
         scale=dataset.scale,
         tones=dataset.tones,
         camera=dataset.camera,

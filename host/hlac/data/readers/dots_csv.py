@@ -84,20 +84,31 @@ def _compare(source: Source, entry: Entry, what: str, total: float, marks: list[
 
 
 def attach_dots(source: Source, labels: Annotations, dots: MarksByImage) -> None:
-    """Give each entry its marks, and report where they disagree with its counts."""
+    """Give each entry its marks, and report where they disagree with its counts.
+
+    An image that holds objects, and that `dots` does not name, is left with its totals only.
+    """
     outputs = {fold(name): name for name in labels.names}
     kinds = Counter(fold(mark.name) for marks in dots.values() for mark in marks)
     if len(outputs) == 1:
         outputs = dict.fromkeys(kinds, labels.names[0])
     can_attach = len(labels.names) == 1 or set(kinds) != {""}
+    if not dots:
+        source.notices.append("The table of dots is empty, so only the totals are used.")
+        return
     if not can_attach:
         source.notices.append("The dots have no class column, so only the totals are used.")
     first_rows: dict[Path, Entry] = {}  # an image listed twice is judged by its first row
     for entry in labels.entries:
         first_rows.setdefault(entry.path, entry)
+    if first_rows and first_rows.keys().isdisjoint(dots):
+        named = some(map(source.name, dots))
+        message = f"the dots are all on images that have no totals: {named}"
+        source.problems.add("faulty dots", "", message)
     for entry in first_rows.values():
         marks = dots.get(entry.path, [])
-        if not entry.values:
+        has_totals_only = entry.path not in dots and any(entry.values.values())
+        if has_totals_only or not entry.values:
             continue
         if not can_attach:
             _compare(source, entry, "total", sum(entry.values.values()), marks)
