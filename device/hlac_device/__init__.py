@@ -16,8 +16,12 @@ def load(
     fmt: "int | None" = None,
     stride: int = 0,
     kernel: "Kernel | None" = None,
+    all_objects: bool = False,
 ) -> "Any":
-    """Check a model file and return its reader: a `Scanner` or a `PlateReader`."""
+    """Check a model file and return its reader: a `Scanner` or a `PlateReader`.
+
+    A locator lists its first 256 objects; or, with `all_objects`, all that `height` rows can hold.
+    """
     from hlac_device.heap import Collecting
 
     # A board holds only the modules that its kind of model needs.
@@ -28,4 +32,4 @@ def load(
             return PlateReader(data, width, height, fmt, stride, kernel)
         from hlac_device.scanner import Scanner
 
-        return Scanner(data, width, height, fmt, stride, kernel)
+        return Scanner(data, width, height, fmt, stride, kernel, all_objects)

@@ -5,6 +5,7 @@ import os
 import sys
 
 _PLANNER = (
+    "hlac_device.cell_plan",
     "hlac_device.plan",
     "hlac_device.stages",
     "hlac_spec.envelope",

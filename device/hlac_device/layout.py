@@ -9,7 +9,7 @@ them from `hlac_layout.h`, which `tools/build_kernels.py` writes.
 """
 
 from hlac_spec.masks import MASK_COUNT, MASKS
-from hlac_spec.planes import LEVEL_TERMS
+from hlac_spec.planes import FEATURES_PER_PLANE, LEVEL_TERMS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,6 +47,7 @@ class Part:
     WEIGHTS = 1 << 6
     SUM = 1 << 7
     CLASSIFY = 1 << 8
+    LOCATE = 1 << 9
 
 
 PARTS = {name.lower(): bit for name, bit in Part.__dict__.items() if name.isupper()}
@@ -85,7 +86,7 @@ class Header:
     SCANNED_ROWS = 5
     MEASURED_ROWS = 6
     UNFAMILIAR = 7
-    COUNTS = 8  # @ for each plane, 25 words, or as many for each tile if it has a grid
+    COUNTS = 8  # @ for each plane, 25 words; as many a tile if it has a grid; 3 in a locator
     STATS = 9  # @ each meter's statistics
     # The plan.
     NODES_END = 10  # @
@@ -113,6 +114,21 @@ class Classify(Weights):
     LOGARITHMIC = Header.OWN + 4
     WINNER = Header.OWN + 5
     MARGIN = Header.OWN + 6
+
+
+class Locate(Header):
+    LOCATOR = Header.OWN + 0  # @
+    FOUND = Header.OWN + 1  # @ the number of objects, then that of each kind
+    OBJECTS = Header.OWN + 2  # @ an OBJECT for each of the first ROOM
+    ROOM = Header.OWN + 3
+
+
+OBJECT = "<2H2B"  # x, y, kind, score; kernels write it as 16-bit halves
+OBJECT_X = 0
+OBJECT_Y = 1
+OBJECT_KIND = 2
+OBJECT_HALVES = 3
+OBJECT_ROOM = 256  # where the frame's height is not known, or memory is short
 
 
 class Node:
@@ -225,6 +241,85 @@ class Tiling:
     COLUMNS = 4
     ROWS = 5
     WORDS = 6
+
+
+class Locator:
+    """A locator steps once for each row of cells, LAG rows of the frame after that row ends.
+
+    A step runs the gate on that row, the newest, and so learns the active cells of the row before.
+    The first layer works on that one. Each layer of side 3 trails by one more, as do the peaks.
+    """
+
+    SHIFT = 0  # log2 of the cell
+    LAG = 1
+    LEFT = 2  # of the region
+    TOP = 3
+    PLANES = 4  # @ a CellPlane for each
+    TONES = 5  # @ four of CellTone; those beyond TONE_COUNT are zeros
+    TONE_COUNT = 6
+    TONE_PITCH = 7
+    TONE_RING_BYTES = 8
+    TONE_SLOT = 9  # where in its ring each tone writes; in a step, the row before the newest
+    GATE_BIAS = 10  # lowered, so that the gate is open unless its sum is negative
+    # Rows of bits, with a zero word on either side: the row below the newest, and then upward.
+    ACTIVE = 11  # @
+    ACTIVE_PITCH = 12
+    ACTIVE_ROWS = 13
+    LAYERS = 14  # @ a Layer for each
+    LAYER_COUNT = 15
+    DEPTH = 16  # the rows by which the peaks trail the first layer
+    KINDS = 17
+    FEATURE_LIST = 18  # @ where the C kernel writes every cell's features, if there are no layers
+    PEAKS = 19  # @ three rows, the oldest first
+    WORDS = 22
+
+
+class CellPlane:
+    NODE = 0  # @ its last stage
+    SHIFT = 1  # log2 of a cell's side, in its pixels
+    BACK = 2  # rows from the node's newest to the one above the newest row of cells
+    WEIGHTS = 3  # the gate's, scaled to apply to the amounts as they are counted
+    WORDS = WEIGHTS + FEATURES_PER_PLANE
+
+
+class CellTone:
+    NODE = 0  # @ its last stage
+    RING = 1  # @
+    WEIGHT = 2  # the gate's
+    WORDS = 3
+
+
+class Band:
+    """In the scratch: one plane's part of a row of cells."""
+
+    ROWS = 0  # @ each of its rows of bits, with the one above and the one below
+    WORD = 10  # the word of those rows whose cells were counted last, or -1
+    # A word for each of the three amounts, with a byte for each 8 pixels. Those hold 1, 2 or 4
+    # cells, the phases, so the three words come once for each phase.
+    AMOUNTS = 11
+    WORDS = AMOUNTS + 4 * FEATURES_PER_PLANE
+
+
+class Layer:
+    """A cell's inputs and outputs are padded to whole words."""
+
+    INPUT_BYTES = 0  # of a cell
+    OUTPUT_BYTES = 1
+    INPUT = 2  # in the scratch: its newest row of inputs
+    OUTPUT = 3  # in the scratch
+    UPPER = 4  # @ the inputs of two rows before, or 0 if its side is 1
+    MIDDLE = 5  # @ those of the row before
+    BLOCKS = 6  # bytes from this record to its first Block
+    BLOCK_BYTES = 7
+    WORDS = 8
+
+
+class Block:
+    """Four outputs. Their weights follow: for each word of inputs, a word for each output."""
+
+    BIASES = 0
+    SHIFTS = 4  # a byte each
+    WORDS = 5
 
 
 HEADER_BYTES = 4 * Header.WORDS

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 _TALLY_PAIR_BYTES = 512
 
 
-def _whole_words(size: int) -> int:
+def whole_words(size: int) -> int:
     return (size + 3) >> 2 << 2
 
 
@@ -43,8 +43,8 @@ def node_at(index: int) -> int:
 class Plan:
     """The state for frames up to `width` wide: `words` to start with, then zeros, `size` bytes.
 
-    A plane with a zone, or with one of `grids`, is counted in tiles. A head may add stages, by
-    their `paths`, and its own words, tables and buffers, in `extend`. A kernel needs `parts`.
+    A plane with a zone, or with one of `grids`, is counted in tiles. A head adds its own words,
+    tables and buffers in `extend`. A kernel needs `parts` to run the plan.
     """
 
     def __init__(
@@ -54,12 +54,10 @@ class Plan:
         fmt: int,
         width: int,
         grids: "Sequence[spec.Grid | None] | None" = None,
-        paths: "Sequence[stages.Path]" = (),
         extend: "Callable[[Plan], None] | None" = None,
     ) -> None:
         grids = grids or [zone_grid(plane) for plane in planes]
-        own_paths = [stages.path(plane, fmt, k, grids[k]) for k, plane in enumerate(planes)]
-        self.stages = stages.merged(own_paths + list(paths))
+        self.stages = stages.merged(self.paths(planes, fmt, grids))
         self.width = width
         self.parts = 0
         self.size = node_at(len(self.stages))
@@ -76,10 +74,7 @@ class Plan:
             extend(self)
 
         self.counts = self.size
-        self._plane_counts = [
-            self.reserve(layout.COUNTS_BYTES * (grid.rows * grid.columns if grid else 1))
-            for grid in grids
-        ]
+        self._plane_counts = [self.reserve(self.count_bytes(grid)) for grid in grids]
         stats = self.reserve(4 * STATS_PER_METER * len(meters))
         for index, meter in enumerate(meters):
             self._add_meter(meters_at + 4 * Meter.WORDS * index, meter, fmt)
@@ -100,6 +95,16 @@ class Plan:
         header[Header.BUFFERS] = 4 * len(self.words)
         header[Header.SCRATCH] = self.reserve(self._scratch_bytes)
 
+    def paths(
+        self, planes: "Sequence[spec.Plane]", fmt: int, grids: "Sequence[spec.Grid | None]"
+    ) -> "list[stages.Path]":
+        return [stages.path(plane, fmt, k, grids[k]) for k, plane in enumerate(planes)]
+
+    def count_bytes(self, grid: "spec.Grid | None") -> int:
+        """The room for one plane's counts."""
+        tiles: int = grid.rows * grid.columns if grid else 1
+        return layout.COUNTS_BYTES * tiles
+
     def state(self) -> "array[int]":
         state = array("i", bytearray(self.size))
         state[: len(self.words)] = self.words
@@ -118,7 +123,7 @@ class Plan:
     def reserve(self, size: int) -> int:
         """Add a buffer that starts each frame at zero, and return its offset."""
         at = self.size
-        self.size += _whole_words(size)
+        self.size += whole_words(size)
         return at
 
     def need_scratch(self, size: int) -> None:
@@ -156,18 +161,17 @@ class Plan:
         self.put(node, Node.NEXT, node_at(stage.next))
         self.put(node, Node.SHIFT, stage.shift)
         if kind & Kind.GIVES_BYTES:
-            self._add_ring(node, self.reserve(width), 0, 0)
+            self._add_ring(node, self.reserve(whole_words(width) * stage.rows), 0, 0)
         elif kind & Kind.GIVES_BITS:
             # Whole 64-bit words for hosts, and one zero word before and after each row.
             pitch = ((width + 63) >> 6 << 3) + 4
-            rows = 2 * stage.reach + 1
-            self._add_ring(node, self.reserve(4 + pitch * rows) + 4, pitch, rows)
+            self._add_ring(node, self.reserve(4 + pitch * stage.rows) + 4, pitch, stage.rows)
 
         if kind == Kind.HALVE:
             self.parts |= Part.HALVE
-            self.put(node, Halve.UPPER_ROW, self.reserve(2 * _whole_words(width)))
+            self.put(node, Halve.UPPER_ROW, self.reserve(2 * whole_words(width)))
         elif kind == Kind.CONTRAST:
-            self._add_contrast(node, _whole_words(width), *stage.settings())
+            self._add_contrast(node, whole_words(width), *stage.settings())
         elif kind == Kind.THRESHOLD:
             dark, level = stage.settings()
             self.put(node, Threshold.LEVEL, min(max(level.constant, 0), 256))

@@ -21,6 +21,8 @@ class Result:
     A head gives the `answer`, as it is to be reported, and the words of its accumulators.
     """
 
+    features_per_plane = MASK_COUNT
+
     def __init__(self, state: "array[int]", answer: "dict[str, Any]", raw: "Sequence[int]") -> None:
         self._answer, self._raw = answer, raw
         self._counts = state[state[Header.COUNTS] >> 2 : state[Header.STATS] >> 2]
@@ -35,8 +37,13 @@ class Result:
 
     @property
     def features(self) -> "list[list[int]]":
-        counts = self._counts
-        return [list(counts[at : at + MASK_COUNT]) for at in range(0, len(counts), MASK_COUNT)]
+        counts, size = self._counts, self.features_per_plane
+        return [list(counts[at : at + size]) for at in range(0, len(counts), size)]
+
+    @property
+    def objects(self) -> "list[dict[str, Any]] | None":
+        """A locator's objects in raster order, each with its `name`, `x`, `y` and `score`."""
+        return None
 
     def report(self, full: bool = False) -> "dict[str, Any]":
         """The result as JSON values. A `full` one adds each plane's counts."""

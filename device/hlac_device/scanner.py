@@ -35,8 +35,9 @@ class Scanner:
         fmt: "int | None" = None,
         stride: int = 0,
         kernel: "Kernel | None" = None,
+        all_objects: bool = False,
     ) -> None:
-        words, size, parts = self._plan(data, width, height, fmt, stride)
+        words, size, parts = self._plan(data, width, height, fmt, stride, all_objects)
         unload_planner()
         if kernel is None:
             from hlac_device.kernel import run
@@ -51,7 +52,7 @@ class Scanner:
         self.begin()
 
     def _plan(
-        self, data: bytes, width: int, height: int, fmt: "int | None", stride: int
+        self, data: bytes, width: int, height: int, fmt: "int | None", stride: int, all_objects: bool
     ) -> "tuple[array[int], int, int]":
         """Check the model and the frame. Returns the state's first words, its size, and the
         parts of the kernel that it needs."""
@@ -71,7 +72,7 @@ class Scanner:
         self.head = head_of(model)
         self.two_pass = bool(model.meters)
         self._follows = any(follows_frame(plane.level) for plane in model.planes)
-        plan = self.head.plan(model, fmt, width)
+        plan = self.head.plan(model, fmt, width, (rows or height) if all_objects else 0)
         plan.words[Header.STRIDE] = self._stride
         plan.words[Header.LEFT] = left
         return plan.words, plan.size, plan.parts

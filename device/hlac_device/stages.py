@@ -34,18 +34,29 @@ def sampler(fmt: int, channel: "Channel") -> "tuple[int, ...]":
     return tuple(words)
 
 
-def path(plane: "Plane", fmt: int, index: int, grid: "Grid | None" = None) -> "Path":
-    """The stages of plane number `index`, in order. With a grid, it is counted in tiles."""
-    source, first, shift = sampler(fmt, plane.channel), log2(plane.step), log2(plane.shrink)
+def bytes_path(fmt: int, channel: "Channel", step: int, shrink: int) -> "Path":
+    """The stages that sample a channel and shrink it."""
+    keys: Path = [(Kind.SAMPLE, log2(step), sampler(fmt, channel))]
+    return keys + [(Kind.HALVE, level + 1) for level in range(log2(step), log2(shrink))]
+
+
+def bits_path(plane: "Plane", fmt: int) -> "Path":
+    """The stages that give a plane's bits, in order."""
+    shift, pick = log2(plane.shrink), sampler(fmt, plane.channel)[Sampler.PICK]
     keys: Path = []
-    if shift or plane.radius or source[Sampler.PICK] != 0 or formats.has_colour(fmt):
-        keys.append((Kind.SAMPLE, first, source))
-    keys += [(Kind.HALVE, level + 1) for level in range(first, shift)]
+    if shift or plane.radius or pick != 0 or formats.has_colour(fmt):
+        keys += bytes_path(fmt, plane.channel, plane.step, plane.shrink)
     if plane.radius:
         keys.append((Kind.CONTRAST, shift, plane.radius, int(plane.relative)))
     keys.append((Kind.THRESHOLD, shift, int(plane.dark), plane.level))
     keys += [(Kind.DILATE, shift, step & 1) for step in range(plane.dilate)]
     keys += [(Kind.ERODE, shift, step & 1) for step in range(plane.erode)]
+    return keys
+
+
+def path(plane: "Plane", fmt: int, index: int, grid: "Grid | None" = None) -> "Path":
+    """The stages that count plane number `index`. With a grid, it is counted in tiles."""
+    keys, shift = bits_path(plane, fmt), log2(plane.shrink)
     if grid:
         return keys + [(Kind.TILES, shift, plane.displacement, index, grid)]
     return keys + [(Kind.COUNT, shift, plane.displacement, index)]
@@ -59,12 +70,12 @@ class Stage:
         self.parent = parent  # None for the camera
         self.index = index
         self.next = 0  # the index of the first stage outside this one's subtree
-        self.reach = 1  # the greatest displacement at which a child reads its rows
+        self.rows = 1  # of its output, that it must keep
         self.delay = 0  # the rows by which it trails its THRESHOLD, if it takes bits
         self.lag = 0  # the greatest delay in its subtree
         if parent and self.kind & Kind.TAKES_BITS:
             spacing = 1 if self.kind & Kind.MORPHOLOGY else self.settings()[0]
-            parent.reach = max(parent.reach, spacing)
+            parent.rows = max(parent.rows, 2 * spacing + 1)
             self.delay = parent.delay + spacing
 
     def settings(self) -> "tuple[Any, ...]":

@@ -13,11 +13,12 @@ HLAC_INLINE int32_t hlac_guards_signal(hlac_state *state, int32_t index) {
     index -= HLAC_STATS_PER_METER * state->meter_count;
     int32_t plane = index * 171 >> 9; /* index / 3 for any byte, without a divider */
     int32_t density = index - HLAC_SIGNALS_PER_PLANE * plane;
-    const hlac_i32 *x = HLAC_AT(hlac_i32, state, state->counts) + HLAC_MASK_COUNT * plane;
+    const hlac_i32 *x = HLAC_AT(hlac_i32, state, state->counts);
     int32_t area = state->width * state->scanned_rows;
     area >>= 2 * HLAC_AT(hlac_i32, state, state->shrinks)[plane];
+    x += HLAC_LOCATES(state) ? index : HLAC_MASK_COUNT * plane; /* a locator keeps the amounts */
     int32_t amount = x[0];
-    if (density != FOREGROUND) {
+    if (density != FOREGROUND && !HLAC_LOCATES(state)) {
         amount += x[density == EDGES ? 0 : HLAC_MASK_NORTH_AND_EAST];
         amount -= x[HLAC_MASK_EAST] + x[HLAC_MASK_NORTH];
     }

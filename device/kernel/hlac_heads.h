@@ -1,4 +1,5 @@
-/* The table of heads. Each writes its answer into the state, and may call the frame unfamiliar. */
+/* The table of heads. Each writes its answer into the state, and may call the frame unfamiliar.
+ * A locator has done so while it scanned. */
 #ifndef HLAC_HEADS_H
 #define HLAC_HEADS_H
 

@@ -8,6 +8,7 @@
 /* hlac_device.layout */
 enum {
     HLAC_MASK_COUNT = 25,
+    HLAC_FEATURES_PER_PLANE = 3,
     HLAC_LEVEL_TERMS = 3,
     HLAC_BEGIN = 0,
     HLAC_MEASURE = 1,
@@ -19,7 +20,12 @@ enum {
     HLAC_TALLY = 7,
     HLAC_CLEAR = 8,
     HLAC_LIST_PARTS = 9,
-    HLAC_ALL_PARTS = 511,
+    HLAC_ALL_PARTS = 1023,
+    HLAC_OBJECT_X = 0,
+    HLAC_OBJECT_Y = 1,
+    HLAC_OBJECT_KIND = 2,
+    HLAC_OBJECT_HALVES = 3,
+    HLAC_OBJECT_ROOM = 256,
     HLAC_TOTAL_SAMPLES = 0,
     HLAC_TOTAL_SUM = 1,
     HLAC_TOTAL_ROUGHNESS = 2,
@@ -40,7 +46,8 @@ enum {
     HLAC_PART_GUARDS = 32,
     HLAC_PART_WEIGHTS = 64,
     HLAC_PART_SUM = 128,
-    HLAC_PART_CLASSIFY = 256
+    HLAC_PART_CLASSIFY = 256,
+    HLAC_PART_LOCATE = 512
 };
 
 /* Kind */
@@ -121,7 +128,6 @@ enum {
     HLAC_OTSU = 5,
     HLAC_STATS_PER_METER = 6,
     HLAC_NO_STAT = 255,
-    HLAC_FEATURES_PER_PLANE = 3,
     HLAC_GUARD_TERMS = 4,
     HLAC_SIGNALS_PER_PLANE = 3
 };
@@ -196,6 +202,12 @@ typedef struct {
             int32_t winner;
             int32_t margin;
         } classify;
+        struct {
+            int32_t locator;
+            int32_t found;
+            int32_t objects;
+            int32_t room;
+        } locate;
     } as;
 } hlac_state;
 
@@ -278,6 +290,64 @@ typedef struct {
     int32_t columns;
     int32_t rows;
 } hlac_tiling;
+
+typedef struct {
+    int32_t shift;
+    int32_t lag;
+    int32_t left;
+    int32_t top;
+    int32_t planes;
+    int32_t tones;
+    int32_t tone_count;
+    int32_t tone_pitch;
+    int32_t tone_ring_bytes;
+    int32_t tone_slot;
+    int32_t gate_bias;
+    int32_t active;
+    int32_t active_pitch;
+    int32_t active_rows;
+    int32_t layers;
+    int32_t layer_count;
+    int32_t depth;
+    int32_t kinds;
+    int32_t feature_list;
+    int32_t peaks[3];
+} hlac_locator;
+
+typedef struct {
+    int32_t node;
+    int32_t shift;
+    int32_t back;
+    int32_t weights[3];
+} hlac_cellplane;
+
+typedef struct {
+    int32_t node;
+    int32_t ring;
+    int32_t weight;
+} hlac_celltone;
+
+typedef struct {
+    int32_t rows[10];
+    int32_t word;
+    int32_t amounts[12];
+} hlac_band;
+
+typedef struct {
+    int32_t input_bytes;
+    int32_t output_bytes;
+    int32_t input;
+    int32_t output;
+    int32_t upper;
+    int32_t middle;
+    int32_t blocks;
+    int32_t block_bytes;
+} hlac_layer;
+
+typedef struct {
+    int32_t biases[4];
+    int32_t shifts;
+} hlac_block;
 
 /* The bits of a neighbourhood's code, by compass point. */
 enum {

@@ -4,7 +4,7 @@ import numpy as np
 
 from euler import EULER_WEIGHTS
 from hlac_spec import model
-from hlac_spec.design import Design, Output, encode
+from hlac_spec.design import Design, Layer, Locator, Output, encode
 from hlac_spec.planes import plain_plane
 
 SIZE = 64, 48
@@ -17,6 +17,19 @@ def squares(count, size=SIZE):
         top, left = 3 + 11 * (index // 5), 3 + 12 * (index % 5)
         image[top : top + 6, left : left + 6] = 220
     return image
+
+
+def square_centres(count):
+    """The (x, y) of each of `squares(count)`, in raster order."""
+    return [(6 + 12 * (index % 5), 6 + 11 * (index // 5)) for index in range(count)]
+
+
+def square_locator(name="squares", **changes):
+    """Finds each of `squares` within a pixel of its centre: a peak of the bright area in a cell."""
+    gate = Layer(1, [[1, 0, 0]], [0], [0])
+    area_and_a_half = Layer(1, [[3, 0, 0]], [0], [1])
+    locator = Locator(4, (), gate, [area_and_a_half])
+    return square_counter(name, **{"outputs": (), "locator": locator} | changes)
 
 
 def square_counter(name="squares", times=1, **changes):

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 def read_frame(
     model: bytes, pixels: bytes, width: int, height: int, fmt: int, stride: int
 ) -> "Any":
-    return hlac_device.load(model, width, height, fmt, stride).read(pixels, height).report(True)
+    reader = hlac_device.load(model, width, height, fmt, stride, all_objects=True)
+    return reader.read(pixels, height).report(True)
 
 
 def serve() -> None:

@@ -9,11 +9,9 @@ from hlac_device.layout import Header, Part
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from array import array
-    from collections.abc import Sequence
 
     from hlac_device.plan import Plan
     from hlac_device.result import Result
-    from hlac_device.stages import Path
     from hlac_spec.model import ModelFile
 
 
@@ -32,18 +30,12 @@ class BaseHead:
     def __init__(self, model: "ModelFile") -> None:
         self.data, self.flags, self.names = model.data, model.flags, model.names
 
-    def plan(self, model: "ModelFile", fmt: int, width: int) -> "Plan":
-        """The model's state, for frames or a region of this format and width."""
-        from hlac_device.plan import Plan
+    def plan(self, model: "ModelFile", fmt: int, width: int, height: int = 0) -> "Plan":
+        """The model's state, for frames or a region of this format and width.
 
-        plan = Plan(
-            model.planes,
-            model.meters,
-            fmt,
-            width,
-            paths=self.paths(model, fmt),
-            extend=lambda plan: self.extend(plan, model),
-        )
+        With their `height`, a locator has room for every object that there can be.
+        """
+        plan = self.lay_out(model, fmt, width, height)
         plan.words[Header.GUARDS_AT] = model.guards_at
         plan.words[Header.GUARD_COUNT] = model.guard_count
         plan.words[Header.HEAD] = self.part
@@ -52,12 +44,8 @@ class BaseHead:
             plan.parts |= Part.GUARDS
         return plan
 
-    def paths(self, model: "ModelFile", fmt: int) -> "Sequence[Path]":
-        """Stages of its own, which run while rows stream."""
-        return ()
-
-    def extend(self, plan: "Plan", model: "ModelFile") -> None:
-        """Add its tables and then its buffers, and fill its words of the header and its nodes."""
+    def lay_out(self, model: "ModelFile", fmt: int, width: int, height: int) -> "Plan":
+        """The stages, with the head's own tables, buffers and words of the header."""
         raise NotImplementedError
 
     def result(self, state: "array[int]") -> "Result":

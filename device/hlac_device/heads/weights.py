@@ -19,6 +19,13 @@ class LinearHead(BaseHead):
         super().__init__(model)
         self.shifts: Sequence[int] = model.head.shifts
 
+    def lay_out(self, model: "ModelFile", fmt: int, width: int, height: int) -> "Plan":
+        from hlac_device.plan import Plan
+
+        return Plan(
+            model.planes, model.meters, fmt, width, extend=lambda plan: self.extend(plan, model)
+        )
+
     def extend(self, plan: "Plan", model: "ModelFile") -> None:
         plan.parts |= Part.WEIGHTS
         plan.words[Weights.RAW] = plan.reserve(8 * model.output_count)

@@ -11,7 +11,7 @@ from hlac_device.layout import Kind
 from hlac_device.plan import Plan
 from hlac_spec import formats
 from hlac_spec.model import ModelFile
-from hlac_spec.planes import Meter, Plane
+from hlac_spec.planes import Meter, Plane, Tone
 
 if TYPE_CHECKING:
     from hlac.frames import Frame
@@ -105,6 +105,45 @@ def estimate(
         a_row = row + pixel * width / meter.step
         total += height / meter.step * a_row + _METER_DEPTH * meter.depth
     return total / (width * height)
+
+
+def estimate_locator(
+    planes: Sequence[Plane],
+    tones: Sequence[Tone],
+    cell: int,
+    shapes: Sequence[tuple[int, int, int]],
+    fmt: int,
+    width: int,
+    height: int,
+    active_share: float,
+) -> float:
+    """Cortex-M4 instructions an input pixel for a locator, without its guards and meters.
+
+    `shapes` has each layer's side, inputs and outputs. Its planes are taken to be as busy as those
+    of photographs usually are.
+    """
+    paths = [stages.bits_path(plane, fmt) for plane in planes]
+    paths += [stages.bytes_path(fmt, tone.channel, tone.step, cell) for tone in tones]
+    total = sum(
+        (height >> stage.shift) * _stage_cost(stage.key, fmt, width)
+        for stage in stages.merged(paths)
+    )
+    rows, columns = height // cell, width // cell
+    active = active_share * rows * columns
+    total += rows * (_STEP + _STEP_LAYER * len(shapes) + _GATE_CELL * columns)
+    for plane in planes:
+        side = cell // plane.shrink
+        words = rows * -(-columns * side // 32)
+        recounted = 1 - (1 - active_share) ** (1 + _WORD_SPREAD / side)
+        total += words * (_GATE_WORD + (_GATE_WORD_ROW + _FEATURE_WORD_ROW * recounted) * side)
+        total += rows * _STEP_PLANE + active * _FEATURE_PLANE
+    # Active cells come in patches, whose edges have fewer neighbours to read.
+    neighbours = _LONE_NEIGHBOURS + (9 - _LONE_NEIGHBOURS) * active_share
+    for side, inputs, outputs in shapes:
+        words = -(-inputs // 4) * (neighbours if side == 3 else 1)
+        cell_cost, block_cost = _LAYER[side]
+        total += active * (cell_cost + -(-outputs // 4) * (block_cost + _BLOCK_WORD * words))
+    return float(total / (width * height))
 
 
 def measure(model: bytes, frames: Iterable[Frame], core: str = "cortex-m4") -> float:

@@ -30,7 +30,7 @@ class Runtime:
         try:
             reader = idle.pop()
         except IndexError:
-            reader = hlac_device.load(data, *shape, self._kernel)
+            reader = hlac_device.load(data, *shape, self._kernel, all_objects=True)
         if on_start:
             on_start()
         result = reader.read(frame.buffer, frame.height)

@@ -1,0 +1,160 @@
+/* A locator's layers, a row of cells at a time. An inactive cell is neither written nor read. */
+#ifndef HLAC_LAYERS_H
+#define HLAC_LAYERS_H
+
+#include "hlac_cells.h"
+
+/* The first active column from `x` on; or else one that is not less than `columns`. */
+HLAC_INLINE int32_t hlac_next_active(const hlac_u32 *active, int32_t x, int32_t columns) {
+    for (; x < columns; x = (x | 31) + 1) {
+        uint32_t bits = active[x >> 5] >> (x & 31);
+        if (!bits) continue;
+#if defined(HLAC_WIDE) || defined(HLAC_ARM_DSP)
+        return x + __builtin_ctz(bits);
+#else
+        for (; !(bits & 1); bits >>= 1) x++;
+        break;
+#endif
+    }
+    return x;
+}
+
+#define HLAC_EACH_ACTIVE(x, active, columns)                                                       \
+    for (int32_t x = 0; (x = hlac_next_active(active, x, columns)) < columns; x++)
+
+/* The inputs of active cells that lie side by side, and the offset of their weights in a block. */
+typedef struct {
+    const hlac_u32 *inputs, *end;
+    int32_t weights;
+} hlac_span;
+
+/* Adds to four sums the products of each span's inputs with a block's weights. */
+#if defined(HLAC_X86)
+#include "host/hlac_layers_x86.h"
+#elif defined(HLAC_ARM_DSP)
+
+/* clang-format off */
+#define HLAC_DOT(sum, weights)                                                              \
+    "sxtb16 r6, " weights "\n\tsmlad %[" sum "], r6, r8, %[" sum "]\n\t"                    \
+    "sxtb16 r6, " weights ", ror #8\n\tsmlad %[" sum "], r6, r12, %[" sum "]\n\t"
+/* clang-format on */
+
+HLAC_INLINE void hlac_multiply(int32_t *sums, const hlac_span *span, const hlac_span *end,
+                               const int8_t *block) {
+    int32_t a = sums[0], b = sums[1], c = sums[2], d = sums[3];
+    do {
+        const hlac_u32 *inputs = span->inputs;
+        const int8_t *weights = block + span->weights;
+        __asm__("1:\n\tldr r12, [%[inputs]], #4\n\tuxtb16 r8, r12\n\tuxtb16 r12, r12, ror #8\n\t"
+                "ldmia %[weights]!, {r4, r5}\n\t" HLAC_DOT("a", "r4") HLAC_DOT("b", "r5")
+                "ldmia %[weights]!, {r4, r5}\n\t" HLAC_DOT("c", "r4") HLAC_DOT("d", "r5")
+                "cmp %[inputs], %[end]\n\tbne 1b"
+                : [a] "+r"(a), [b] "+r"(b), [c] "+r"(c), [d] "+r"(d), [inputs] "+&r"(inputs),
+                  [weights] "+&r"(weights)
+                : [end] "r"(span->end)
+                : "r4", "r5", "r6", "r8", "r12", "cc", "memory");
+    } while (++span != end);
+    sums[0] = a, sums[1] = b, sums[2] = c, sums[3] = d;
+}
+
+#else
+
+HLAC_INLINE void hlac_multiply(int32_t *sums, const hlac_span *span, const hlac_span *end,
+                               const int8_t *block) {
+    do {
+        const int8_t *w = block + span->weights;
+        for (const hlac_u32 *word = span->inputs; word != span->end; word++, w += 16) {
+            const uint8_t *in = (const uint8_t *)word;
+#define HLAC_DOT(k)                                                                                \
+    sums[k] += w[4 * k] * in[0] + w[4 * k + 1] * in[1] + w[4 * k + 2] * in[2] + w[4 * k + 3] * in[3];
+            HLAC_FOUR_TIMES(HLAC_DOT)
+        }
+    } while (++span != end);
+}
+
+#endif
+
+/* All of one cell's outputs, from at least one span. */
+HLAC_APART void hlac_locate_outputs(const hlac_layer *layer, const hlac_span *spans,
+                                    const hlac_span *end, uint8_t *out) {
+    const hlac_block *block = HLAC_AT(const hlac_block, layer, layer->blocks);
+    for (const uint8_t *last = out + layer->output_bytes; out != last; out += 4) {
+        int32_t sums[4];
+#define HLAC_START(k) sums[k] = block->biases[k];
+        HLAC_FOUR_TIMES(HLAC_START)
+        hlac_multiply(sums, spans, end, HLAC_AT(const int8_t, block, sizeof *block));
+#define HLAC_FINISH(k) out[k] = hlac_byte(sums[k] >> HLAC_AT(const uint8_t, &block->shifts, 0)[k]);
+        HLAC_FOUR_TIMES(HLAC_FINISH)
+        block = HLAC_AT(const hlac_block, block, layer->block_bytes);
+    }
+#undef HLAC_FINISH
+#undef HLAC_START
+}
+
+HLAC_INLINE hlac_span hlac_span_of(const uint8_t *inputs, int32_t bytes, int32_t weights) {
+    hlac_span span = {HLAC_AT(const hlac_u32, inputs, 0), HLAC_AT(const hlac_u32, inputs, bytes),
+                      weights};
+    return span;
+}
+
+/* A layer of side 1. The first takes its inputs from the cells' features, one cell at a time. */
+HLAC_APART void hlac_locate_point_layer(hlac_state *state, const hlac_locator *locator,
+                                        const hlac_layer *layer, const hlac_u32 *active) {
+    int32_t columns = state->width >> locator->shift;
+    int is_first = layer == HLAC_AT(hlac_layer, state, locator->layers);
+    uint8_t *scratch = HLAC_AT(uint8_t, state, state->scratch);
+    int has_bands = 0;
+    HLAC_EACH_ACTIVE(x, active, columns) {
+        uint8_t *inputs = scratch + layer->input;
+        if (is_first) {
+            if (!has_bands) hlac_find_bands(state, locator);
+            has_bands = 1;
+            hlac_locate_features(state, locator, x, inputs);
+        } else {
+            inputs += x * layer->input_bytes;
+        }
+        hlac_span span = hlac_span_of(inputs, layer->input_bytes, 0);
+        hlac_locate_outputs(layer, &span, &span + 1,
+                            scratch + layer->output + x * layer->output_bytes);
+    }
+}
+
+/* A layer of side 3, on the row before that of its newest inputs, whose bits are `active`. */
+HLAC_APART void hlac_locate_square_layer(hlac_state *state, const hlac_locator *locator,
+                                         hlac_layer *layer, const hlac_u32 *active) {
+    int32_t columns = state->width >> locator->shift, size = layer->input_bytes;
+    int32_t pitch = locator->active_pitch;
+    uint8_t *scratch = HLAC_AT(uint8_t, state, state->scratch);
+    uint8_t *const rows[3] = {HLAC_AT(uint8_t, state, layer->upper),
+                              HLAC_AT(uint8_t, state, layer->middle), scratch + layer->input};
+    HLAC_EACH_ACTIVE(x, HLAC_AT(const hlac_u32, active, pitch), columns) {
+        hlac_span spans[6], *end = spans;
+        const uint8_t *bits = HLAC_AT(const uint8_t, active, 2 * pitch + ((x - 1) >> 3));
+        for (int32_t dy = 0; dy < 3; dy++, bits -= pitch) {
+            int32_t three = (bits[0] | bits[1] << 8) >> ((x - 1) & 7) & 7;
+            if (!three) continue;
+            const uint8_t *cell = rows[dy] + x * size;
+            int32_t first = three & 1 ? -size : three & 2 ? 0 : size;
+            int32_t last = three & 4 ? size : three & 2 ? 0 : -size;
+            int32_t centre = (3 * dy + 1) * size;
+            if (HLAC_RARELY(three == 5)) { /* a gap between two active cells */
+                *end++ = hlac_span_of(cell + first, size, 4 * (centre + first));
+                first = last;
+            }
+            *end++ = hlac_span_of(cell + first, last - first + size, 4 * (centre + first));
+        }
+        hlac_locate_outputs(layer, spans, end, scratch + layer->output + x * layer->output_bytes);
+    }
+
+    /* The newest inputs take the place of the oldest. */
+    HLAC_EACH_ACTIVE(x, active, columns) {
+        for (int32_t at = x * size; at != (x + 1) * size; at += 4) {
+            *HLAC_AT(hlac_u32, rows[0], at) = *HLAC_AT(hlac_u32, rows[2], at);
+        }
+    }
+    int32_t newest = layer->upper;
+    layer->upper = layer->middle;
+    layer->middle = newest;
+}
+
+#endif
