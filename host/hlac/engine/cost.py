@@ -46,6 +46,21 @@ _LOGARITHMS = 3500  # for those of one plane
 _WEIGHT = 12
 _COORDINATE = 9  # of one class mean
 
+# A locator's instructions for each row of cells, and more for each of its layers and planes.
+_STEP = 500
+_STEP_LAYER = 120
+_STEP_PLANE = 90
+_GATE_CELL = 18
+_GATE_WORD = 65  # for each word of a plane in a row of cells
+_GATE_WORD_ROW = 33  # for each row of pixels in that word
+_FEATURE_WORD_ROW = 80  # likewise, if the word has an active cell and so is counted again
+_WORD_SPREAD = 6.0
+_FEATURE_PLANE = 35  # for each active cell
+_LONE_NEIGHBOURS = 6.3
+#: By a layer's side: for each active cell, and for each block of four outputs there.
+_LAYER = {1: (50, 40), 3: (140, 50)}
+_BLOCK_WORD = 24  # for each word of four inputs that a block reads
+
 
 def state_bytes(planes: Sequence[Plane], meters: Sequence[Meter], fmt: int, width: int) -> int:
     """The kernel's state for frames of this width, without the 8 bytes that each output adds."""
