@@ -24,8 +24,13 @@ def counting_set(folder: Path) -> CountingSet:
     place = {path.name: index for index, path in enumerate(dataset.paths)}
     with (folder / "labels.csv").open(newline="") as stream:
         order = [place[row["file"]] for row in csv.DictReader(stream)]
-    dots = dataset.dots and [dataset.dots[index] for index in order]
-    return CountingSet([dataset.images[index] for index in order], dataset.targets[order, 0], dots)
+    ordered = [dataset.dots[index] for index in order] if dataset.dots else []
+    dots = [marks for marks in ordered if marks is not None]
+    return CountingSet(
+        images=[dataset.images[index] for index in order],
+        counts=dataset.targets[order, 0],
+        dots=dots if len(dots) == len(order) else None,
+    )
 
 
 def halves(size: int, seed: int) -> tuple[list[int], list[int]]:

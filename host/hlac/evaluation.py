@@ -1,16 +1,17 @@
 """A model's answers on a labelled dataset, beside the labels."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hlac.data import Dataset
-from hlac.data.problems import some
+from hlac.data.problems import plural, some
 from hlac.data.text import fold
 from hlac.frames import to_frame
+from hlac.matching import DISTANCE_IN_CELLS, Match, match_objects, match_summary
 from hlac.model import Model
 from hlac.progress import Progress, silent
 from hlac.training import tuning, validation
@@ -27,8 +28,10 @@ class Evaluation:
     names: list[str]
     truth: NDArray[Any]
     predicted: NDArray[Any]
-    #: The runtime's report on each image. Empty when `predicted` comes from cross-validation.
+    #: The report on each image's frame. Empty when `predicted` comes from cross-validation.
     reports: list[dict[str, Any]]
+    #: A locator's objects paired with the dots, in frame pixels, for each image that has dots.
+    matches: dict[int, Match] = field(default_factory=dict)
 
     @property
     def errors(self) -> NDArray[np.float64]:
@@ -68,6 +71,7 @@ class Evaluation:
             "baseline_error": errors.baseline.tolist(),
             "exact_share": errors.exact_share,
             "unfamiliar": sum(report["unfamiliar"] for report in self.reports),
+            "objects": match_summary(self.matches.values()) if self.matches else None,
         }
         if self.task == "classify":
             summary["confusions"] = self.confusions()
@@ -76,9 +80,13 @@ class Evaluation:
     def worst(self) -> list[int]:
         """The images with an error, largest first; each output is weighed by its labels' spread.
 
-        For a classifier, one image of each confusion comes first, the commonest leading.
+        Missed and false objects are errors even where they cancel in the count. For a classifier,
+        one image of each confusion comes first, the commonest leading.
         """
-        badness = (self.errors / np.maximum(self.baseline, 1e-12)).sum(axis=1)
+        errors = self.errors
+        for index, match in self.matches.items():
+            errors[index] = np.maximum(errors[index], [match.mistakes(n) for n in self.names])
+        badness = (errors / np.maximum(self.baseline, 1e-12)).sum(axis=1)
         if self.task == "classify":
             pairs = np.column_stack([self.truth, self.predicted])
             _, firsts, repeats = np.unique(pairs, return_index=True, return_counts=True, axis=0)
@@ -128,6 +136,39 @@ def error_table(summary: dict[str, Any], heading: str) -> list[list[str]]:
     return [["", heading, "guessing the mean"], *map(list, rows)]
 
 
+def match_in_words(summary: dict[str, Any]) -> str:
+    """The `objects` of a summary."""
+    objects = summary["objects"]
+    text = f"{objects['found']:,} found, {objects['missed']:,} missed, {objects['false']:,} false"
+    if objects["f1"] is not None:
+        text += f": F1 {objects['f1']:.3f}"
+    if objects["images"] < summary["images"]:
+        text += f", on the {plural(objects['images'], 'image')} with dots or no objects"
+    return text
+
+
+def _matches(
+    model: Model, dataset: Dataset, given: list[str], reports: list[dict[str, Any]]
+) -> dict[int, Match]:
+    """For the kinds that the model knows among `given`, the dataset's names in its spelling."""
+    design = model.design
+    if not design.locator:
+        return {}
+    distance = DISTANCE_IN_CELLS * design.locator.cell
+    known_kinds = [kind for kind, name in enumerate(given) if name in design.names]
+    matches = {}
+    for index, dots in enumerate(dataset.dots or ()):
+        if dots is None:
+            continue
+        if design.roi:
+            left, top, _, _ = design.roi
+            (inside,), _ = within_region([dots], design.roi, len(given))
+            dots = inside + np.array([left, top, 0])
+        dots = dots[np.isin(dots[:, 2], known_kinds)]
+        matches[index] = match_objects(reports[index]["objects"], dots, given, distance)
+    return matches
+
+
 def _true_values(model: Model, dataset: Dataset) -> NDArray[Any]:
     """Dots outside the model's region do not count. Totals alone are taken to be the region's."""
     truth = dataset.targets.copy()
@@ -174,5 +215,6 @@ def evaluate(model: Model, dataset: Dataset, progress: Progress = silent) -> Eva
         return Evaluation(dataset.task, names, truth, np.array(predicted), reports)
     names = [name for name in known if name in given]
     truth = _true_values(model, dataset)[:, [given.index(name) for name in names]]
+    matches = _matches(model, dataset, given, reports)
     values = [[report["outputs"][name] for name in names] for report in reports]
-    return Evaluation(dataset.task, names, truth, np.array(values, float), reports)
+    return Evaluation(dataset.task, names, truth, np.array(values, float), reports, matches)

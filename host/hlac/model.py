@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 from hlac import native
 from hlac.engine.runtime import Runtime
 from hlac.frames import Frame, as_image, is_colour, to_frame
+from hlac.prediction import Prediction, in_picture
 from hlac.task import Task
-from hlac.wording import plane_in_words
+from hlac.wording import channel_in_words, plane_in_words
 from hlac_device.heads import head_of
 from hlac_spec import formats, limits, plate
-from hlac_spec.design import decode
+from hlac_spec.design import Locator, decode
 from hlac_spec.errors import HlacError
 from hlac_spec.model import CONVEYOR, TASK_NAMES, ModelFile
 
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
     from hlac.data.decoding import FilePath
     from hlac.verdict import Verdict
     from hlac_device.plan import Plan
-    from hlac_device.result import Result
 
 #: A reader's result as JSON values.
 Report = dict[str, Any]
@@ -101,6 +101,8 @@ class Model(AnyModel):
         #: The file as a board sees it, from which the kernel's state is planned.
         self.file = ModelFile(self.data)
         self.task = Task(TASK_NAMES[self.design.task])
+        #: "locate" for a locator; every other model is a weighted "sum" of counts.
+        self.method = "locate" if self.design.locator else "sum"
         self.needs_colour = self.file.needs_colour()
         self.is_conveyor = bool(self.design.flags & CONVEYOR)
         camera = self.design.notes.get("camera")
@@ -110,20 +112,24 @@ class Model(AnyModel):
     def needs(self) -> Needs:
         return Needs(self.program, self.plan().parts, (self.design.head,), self.is_conveyor)
 
-    def predict(self, image: ArrayLike | Frame) -> Result:
+    def predict(self, image: ArrayLike | Frame) -> Prediction:
         """The result that a board would give for a grey or RGB array, or for a camera's frame.
 
         An array is taken to be as large as the pictures given for training were, and is reduced as
-        they were. A `Frame` is read as it is.
+        they were. A `Frame` is read as it is. Objects are in the pixels of whichever was given.
         """
-        if not isinstance(image, Frame):
-            if self.design.scale[0] != self.design.scale[1]:
-                from hlac.data.images import reduce_image
+        if isinstance(image, Frame):
+            return Prediction(self.read(image), scale=(1, 1))
+        scale = self.design.scale
+        if scale[0] != scale[1]:
+            from hlac.data.images import reduce_image
 
-                image = reduce_image(image, self.design.scale)
-            image = to_frame(image, self.design.format)
-        result: Result = self.read(image)
-        return result
+            image = reduce_image(image, scale)
+        return Prediction(self.read(to_frame(image, self.design.format)), scale)
+
+    def in_file_terms(self, report: Report) -> Report:
+        """A report on a frame from `open_frame`, with its `objects` in the file's pixels."""
+        return {**report, "objects": in_picture(report.get("objects"), self.design.scale)}
 
     def check_frame(self, width: int, height: int, fmt: int | None = None) -> None:
         """Refuse frames that the model cannot read. A height of 0 is one not yet known."""
@@ -142,6 +148,7 @@ class Model(AnyModel):
         design = self.design
         return {
             "task": self.task,
+            "method": self.method,
             "names": list(design.names),
             "conveyor": self.is_conveyor,
             "format": formats.NAMES[design.format],
@@ -150,6 +157,7 @@ class Model(AnyModel):
             "scale": list(design.scale),
             "roi": design.roi and list(design.roi),
             "planes": [plane_in_words(plane) for plane in design.planes],
+            "locator": _describe_locator(design.locator) if design.locator else None,
             "expected_error": design.notes.get("error"),
             "instructions_per_pixel": design.notes.get("cost"),
             "camera": design.notes.get("camera"),
@@ -190,6 +198,17 @@ class Model(AnyModel):
         return {**report, "outputs": outputs}
 
 
+def _describe_locator(locator: Locator) -> dict[str, Any]:
+    layers = locator.layers
+    return {
+        "cell": locator.cell,
+        "tones": [channel_in_words(tone.channel) for tone in locator.tones],
+        "features": len(locator.gate.weights[0]),
+        "layers": [{"side": layer.side, "outputs": len(layer.weights)} for layer in layers],
+        "weights": sum(len(row) for layer in (locator.gate, *layers) for row in layer.weights),
+    }
+
+
 class PlateModel(AnyModel):
     """The colour-plate reader's templates. `hlac.plates` builds the file."""
 
@@ -209,6 +228,7 @@ class PlateModel(AnyModel):
     def describe(self) -> dict[str, Any]:
         return {
             "task": "plate",
+            "method": None,
             "names": self.memory.names,
             "templates": self.memory.starts[-1],
             "model_bytes": len(self.data),

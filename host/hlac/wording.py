@@ -25,7 +25,7 @@ def percent(share: float) -> str:
     return f"{100 * share:.1f} %".replace(".0 ", " ")
 
 
-def _channel(channel: Channel) -> str:
+def channel_in_words(channel: Channel) -> str:
     if channel == planes.LUMA:
         return "luma"
     weights = zip(channel, ("red", "green", "blue"), strict=False)
@@ -52,7 +52,7 @@ def _level(plane: Plane) -> str:
 
 def plane_in_words(plane: Plane) -> str:
     side = "below" if plane.dark else "above"
-    steps = [f"{_channel(plane.channel)} {side} {_level(plane)}"]
+    steps = [f"{channel_in_words(plane.channel)} {side} {_level(plane)}"]
     if plane.shrink > 1:
         steps.append(f"at 1/{plane.shrink} size")
     if plane.dilate:

@@ -2,7 +2,6 @@
 
 import csv
 from dataclasses import replace
-from html.parser import HTMLParser
 
 import numpy as np
 import pytest
@@ -18,6 +17,7 @@ from hlac_spec import formats, planes
 from hlac_spec.design import ClassMean, Design, Output, encode
 from hlac_spec.model import CLASSIFY, LOGARITHMIC
 from support.commands import records, run
+from support.pages import Page
 from support.random_models import random_design, random_frame
 from support.small_models import square_counter, squares
 
@@ -87,20 +87,6 @@ def test_overlays_replace_neither_each_other_nor_the_images(classifier, tmp_path
         assert len(records("predict", classifier.model, tmp_path, "--overlay", tmp_path)) == 3
         assert len(list(tmp_path.glob("*.overlay.png"))) == 3
     assert Image.open(tmp_path / "a.png").tobytes() == image.tobytes()
-
-
-class Page(HTMLParser):
-    def __init__(self, path):
-        super().__init__()
-        self.tags, self.attributes, self.text = [], [], ""
-        self.feed(path.read_text("utf-8"))
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.append(tag)
-        self.attributes += attributes
-
-    def handle_data(self, data):
-        self.text += data
 
 
 def test_the_report_of_a_training_is_one_whole_page(counter, tmp_path):

@@ -47,8 +47,10 @@ def command(folder: Path) -> None:
     )
     model = demo.train(progress)
     assert model.verdict
+    locates = model.method == "locate"
+    ability = ", which taught itself to locate each seed" if locates else ""
     click.echo(
-        f"2. Trained a counter of {len(model.data)} bytes. It expects to be out by "
+        f"2. Trained a counter of {len(model.data):,} bytes{ability}.\n   It expects to be out by "
         f"{number(model.verdict.expected_error[0])}; guessing the mean is out by "
         f"{number(model.verdict.baseline_error[0])}."
     )
@@ -56,8 +58,9 @@ def command(folder: Path) -> None:
 
     demo.save(model, folder)
     arguments = shlex.join([str(folder / MODEL_FILE), str(folder / NEW_FOLDER)])
+    sight = "the seeds that it found" if locates else "where it counted"
     click.echo(
-        f"\nLook at {folder / PICTURE_FILE} to see where it counted. Then try:\n"
+        f"\nLook at {folder / PICTURE_FILE} to see {sight}. Then try:\n"
         f"  hlac evaluate {arguments} --report report.html\n"
         f"  hlac verify {arguments}"
     )
@@ -83,8 +86,9 @@ def _print_counts(demo: Demo, model: Model) -> None:
 
     mean = sum(tray.instructions for tray in trays) / len(trays)
     (width, height), clock_mhz = demo.size, demo.board.clock_mhz
+    compared = "every seed's place" if model.method == "locate" else "accumulator"
     summary = (
-        "4. Every feature and accumulator is identical on the core, on this computer and in the "
+        f"4. Every feature and {compared} is identical on the core, on this computer and in the "
         f"spec. A frame takes {model.describe()['state_bytes']:,} bytes of RAM and "
         f"{mean:,.0f} instructions, {number(mean / (width * height))} a pixel. On a "
         f"{clock_mhz} MHz Pico that is an estimated "

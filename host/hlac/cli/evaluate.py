@@ -37,7 +37,8 @@ def command(
 ) -> None:
     """Measure a model's error on labelled pictures.
 
-    Use pictures that it was not trained on. DATA has any form that `hlac train` takes.
+    Use pictures that it was not trained on. DATA has any form that `hlac train` takes. Where they
+    have dots, a locator's missed and false objects are counted too.
 
     \b
     Example:
@@ -63,7 +64,7 @@ def command(
         say(mismatch)
 
     if as_json:
-        for record in reports_with_truth(dataset, evaluation):
+        for record in reports_with_truth(model, dataset, evaluation):
             print_json(record)
     if json_summary:
         print_json(evaluation.summary())
@@ -73,9 +74,27 @@ def command(
         write_report(report, Path(model_name).name, model, dataset, evaluation, progress)
 
 
+def _worst_table(
+    evaluation: Evaluation, view: HeadView, files: list[str], worst: list[int]
+) -> list[list[object]]:
+    rows: list[list[object]] = [["worst images", "labelled", "predicted"]]
+    if evaluation.matches:
+        rows[0] += ["missed", "false"]
+    for index in worst:
+        labelled = view.answer(evaluation.answer(evaluation.truth, index))
+        predicted = view.answer(evaluation.answer(evaluation.predicted, index))
+        row: list[object] = [files[index], labelled, predicted]
+        if match := evaluation.matches.get(index):
+            row += [len(match.missed), len(match.false)]
+        elif evaluation.matches:
+            row += ["", ""]
+        rows.append(row)
+    return rows
+
+
 def _print_summary(evaluation: Evaluation, view: HeadView, files: list[str], err: bool) -> None:
     from hlac.cli.output import print_facts, print_table
-    from hlac.evaluation import error_table
+    from hlac.evaluation import error_table, match_in_words
     from hlac.wording import percent
 
     summary = evaluation.summary()
@@ -83,6 +102,8 @@ def _print_summary(evaluation: Evaluation, view: HeadView, files: list[str], err
     lines = [("Images", f"{len(files):,}, of which {summary['unfamiliar']:,} unfamiliar")]
     if summary["exact_share"] is not None:
         lines.append(("Exact", f"on {percent(summary['exact_share'])} of them"))
+    if summary["objects"]:
+        lines.append(("Objects", match_in_words(summary)))
     click.echo(err=err)
     print_facts(lines, err)
     if not (worst := evaluation.worst()):
@@ -90,12 +111,7 @@ def _print_summary(evaluation: Evaluation, view: HeadView, files: list[str], err
     click.echo(err=err)
     names = evaluation.names
     if evaluation.task != Task.CLASSIFY:
-        rows = []
-        for index in worst[:_WORST_IMAGES]:
-            labelled = view.answer(evaluation.answer(evaluation.truth, index))
-            predicted = view.answer(evaluation.answer(evaluation.predicted, index))
-            rows.append([files[index], labelled, predicted])
-        print_table([["worst images", "labelled", "predicted"], *rows], "<", err)
+        print_table(_worst_table(evaluation, view, files, worst[:_WORST_IMAGES]), "<<<>", err)
     elif len(names) <= _LARGEST_MATRIX:
         matrix = zip(names, evaluation.confusion_matrix(), strict=True)
         rows = [[name, *(count or "." for count in row)] for name, row in matrix]

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     "--overlay",
     type=click.Path(file_okay=False, path_type=Path),
     metavar="DIR",
-    help="Draw where each answer came from, as DIR/NAME.overlay.png.",
+    help="Mark the objects, or where each answer came from, in DIR/NAME.overlay.png.",
 )
 def command(
     model_name: str, images: tuple[str, ...], target: str, as_json: bool, overlay: Path | None
@@ -42,7 +42,7 @@ def command(
     from hlac.cli.output import print_json, say
     from hlac.model import Model, PlateModel
     from hlac.targets import CORES, open_target
-    from hlac.workflows.predicting import OverlayWriter, predictions
+    from hlac.workflows.predicting import predictions
 
     model = options.open_model(model_name)
     if isinstance(model, PlateModel):
@@ -55,11 +55,8 @@ def command(
     assert isinstance(model, Model)
     with opened_batch(images) as batch, open_target(target) as runner:
         show = print_json if as_json else _row_printer(model, batch.names, target.lower() in CORES)
-        overlays = OverlayWriter(model, overlay, batch.names) if overlay else None
-        for frame, report in predictions(model, batch, runner, warn=say):
+        for report in predictions(model, batch, runner, warn=say, overlay_folder=overlay):
             show(report)
-            if overlays:
-                overlays.write(frame, report)
 
 
 def _row_printer(model: Model, files: list[str], on_core: bool) -> Callable[[Report], None]:

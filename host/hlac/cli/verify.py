@@ -22,7 +22,8 @@ def command(
 ) -> None:
     """Check that every target computes exactly what the spec defines.
 
-    Every feature, accumulator and answer is compared, on each image. Any difference is a failure.
+    Every feature, accumulator, object and answer is compared, on each image. Any difference is a
+    failure.
 
     \b
     Example:

@@ -18,7 +18,15 @@ from hlac_device.plan import Plan
 from hlac_spec import formats, limits
 from hlac_spec.design import Design
 from hlac_spec.errors import HlacError
-from hlac_spec.planes import FEATURES_PER_PLANE, STATS_PER_METER, Grid, Meter, Plane, Tone, plain_plane
+from hlac_spec.planes import (
+    FEATURES_PER_PLANE,
+    STATS_PER_METER,
+    Grid,
+    Meter,
+    Plane,
+    Tone,
+    plain_plane,
+)
 
 _run = native.kernel()
 
@@ -101,7 +109,11 @@ class CellExtractor:
     """
 
     def __init__(
-        self, planes: Sequence[Plane], tones: Sequence[Tone], cell: int, meters: Sequence[Meter] = ()
+        self,
+        planes: Sequence[Plane],
+        tones: Sequence[Tone],
+        cell: int,
+        meters: Sequence[Meter] = (),
     ) -> None:
         if any(cell not in (2 * p.shrink, 4 * p.shrink, 8 * p.shrink) for p in planes):
             raise ValueError(f"cells of {cell} must be 2, 4 or 8 times every plane's shrink")

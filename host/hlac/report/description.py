@@ -11,6 +11,7 @@ from hlac.frames import Frame
 from hlac.model import AnyModel, Model
 from hlac.progress import Progress
 from hlac.targets import CORES, open_target
+from hlac.task import Task
 from hlac.wording import number, percent
 from hlac_spec.errors import HlacError
 
@@ -20,6 +21,10 @@ RATE_ASSUMPTION = (
     f"assuming {CYCLES_PER_INSTRUCTION} cycles an instruction, "
     "for the kernel alone and with no wait for the camera"
 )
+_METHODS = {
+    "sum": "sum: it adds up small patterns, and locates nothing",
+    "locate": "locate: it finds each object, and counts them",
+}
 
 
 def estimated_frame_rate(instructions: float, clock_mhz: int) -> float:
@@ -49,15 +54,31 @@ def _frames(about: dict[str, Any]) -> str:
     return "; ".join(parts)
 
 
+def _locator_facts(locator: dict[str, Any]) -> list[tuple[str, str]]:
+    features = "each plane's area, outline and diagonals"
+    if locator["tones"]:
+        features += f"; mean {', '.join(locator['tones'])}"
+    cell = locator["cell"]
+    layers = [f"{each['side']}x{each['side']} to {each['outputs']}" for each in locator["layers"]]
+    return [
+        ("Cells", f"{cell}x{cell} pixels, with {locator['features']} features: {features}"),
+        ("Network", f"a gate, then {', '.join(layers)}; {locator['weights']:,} weights"),
+    ]
+
+
 def facts(about: dict[str, Any]) -> list[tuple[str, str]]:
     """The main points of a model's `describe()` as headed lines."""
     names = about["names"]
     listed = ", ".join(names[:12]) + (f" and {len(names) - 12} more" if len(names) > 12 else "")
     task = about["task"] + (" on a conveyor" if about.get("conveyor") else "")
     lines = [("Task", f"{task}: {listed}")]
+    if about["task"] == Task.COUNT:
+        lines.append(("Method", _METHODS[about["method"]]))
     if "format" in about:
         lines.append(("Frames", _frames(about)))
         lines += [(f"Plane {k}", words) for k, words in enumerate(about["planes"], 1)]
+    if about.get("locator"):
+        lines += _locator_facts(about["locator"])
     if cost := about.get("instructions_per_pixel"):
         lines.append(("Cost", f"about {number(cost)} Cortex-M4 instructions a pixel"))
     memory = f"{about['model_bytes']:,} bytes of model, {about['state_bytes']:,} of RAM to scan"

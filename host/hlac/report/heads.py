@@ -9,13 +9,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
-from hlac.task import Task
 from hlac.wording import number, percent, printable
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
     from hlac.frames import Frame
+    from hlac.matching import Match
     from hlac.model import Model, Report
     from hlac.report.shares import Map
 
@@ -35,6 +35,8 @@ class HeadView(ABC):
 
     #: How to read an overlay.
     legend: ClassVar[str]
+    #: What the model does with its planes.
+    use_of_planes = "The model counts 25 small patterns in the white of each plane."
 
     def __init__(self, model: Model) -> None:
         self.design = model.design
@@ -56,16 +58,20 @@ class HeadView(ABC):
 
     @abstractmethod
     def overlay(self, frame: Frame, report: Report, name: str | None = None) -> Image:
-        """Where the answer came from. A head with several outputs may be asked for one `name`."""
+        """Where the answer came from. A head with several outputs may be asked for one `name`.
+
+        The report's objects are in the frame's pixels.
+        """
 
 
-class SumView(HeadView):
-    """Outputs that are sums over the frame."""
-
-    legend = "Colour shows each part's share of the answer, and a number is the sum of its patch."
+class OutputsView(HeadView):
+    """A number for each name."""
 
     def columns(self) -> list[Column]:
         return [Column(name, 10**6) for name in self.design.names]
+
+    def cells(self, report: Report) -> list[object]:
+        return [report["outputs"][name] for name in self.design.names]
 
     def answer(self, report: Report) -> str:
         parts = [f"{name} {number(value)}" for name, value in report["outputs"].items()]
@@ -74,6 +80,32 @@ class SumView(HeadView):
     def expected_error(self) -> str:
         pairs = zip(self.design.notes.get("error") or [], self.design.names, strict=False)
         return ", ".join(f"{number(error)} in {name}" for error, name in pairs)
+
+
+class LocatorView(OutputsView):
+    legend = "A ring marks each object that the model found; a dashed one is doubtful."
+    use_of_planes = (
+        "The model measures the area and the edges of the white of each plane, cell by cell. "
+        "From those, a small network scores the cells, and each peak is an object."
+    )
+
+    def overlay(self, frame: Frame, report: Report, name: str | None = None) -> Image:
+        """Every kind is shown in the one picture."""
+        return self.checked_overlay(frame, report, match=None)
+
+    def checked_overlay(self, frame: Frame, report: Report, match: Match | None) -> Image:
+        """The overlay, with the missed and the false objects of `match`."""
+        from hlac.report.marks import key, marked, with_key
+
+        objects, unfamiliar = report["objects"], report["unfamiliar"]
+        picture = marked(frame, self.design, objects, match, unfamiliar)
+        return with_key(picture, key(self.design, objects, match), unfamiliar)
+
+
+class SumView(OutputsView):
+    """Outputs that are sums over the frame."""
+
+    legend = "Colour shows each part's share of the answer, and a number is the sum of its patch."
 
     def overlay(self, frame: Frame, report: Report, name: str | None = None) -> Image:
         """A panel for `name`; by default, one for each of the largest outputs."""
@@ -97,9 +129,6 @@ class SumView(HeadView):
 
 
 class CountView(SumView):
-    def cells(self, report: Report) -> list[object]:
-        return [report["outputs"][name] for name in self.design.names]
-
     def _panel(self, frame: Frame, shares: Map) -> tuple[Image, str]:
         from hlac.report.drawing import painted
 
@@ -147,12 +176,13 @@ def _flagged(title: str, report: Report) -> str:
     return f"{title} - UNFAMILIAR" if report["unfamiliar"] else title
 
 
-_VIEWS: dict[Task, type[HeadView]] = {
-    Task.COUNT: CountView,
-    Task.MEASURE: MeasureView,
-    Task.CLASSIFY: ClassView,
+_VIEWS: dict[str, type[HeadView]] = {
+    "sum": CountView,
+    "locate": LocatorView,
+    "measure": MeasureView,
+    "classify": ClassView,
 }
 
 
 def view_of(model: Model) -> HeadView:
-    return _VIEWS[model.task](model)
+    return _VIEWS[model.design.head](model)

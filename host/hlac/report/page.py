@@ -1,6 +1,7 @@
 """Gathering what the report shows. The template escapes every value."""
 
 from base64 import b64encode
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,12 @@ from PIL import Image
 from hlac import wording
 from hlac.data import Dataset
 from hlac.data.images import encoded
-from hlac.evaluation import Evaluation, cross_validated, error_table
+from hlac.evaluation import Evaluation, cross_validated, error_table, evaluate, match_in_words
 from hlac.frames import Frame, to_frame, to_image
 from hlac.model import Model
 from hlac.progress import Progress
 from hlac.report import charts, description
-from hlac.report.heads import view_of
+from hlac.report.heads import LocatorView, view_of
 from hlac.report.shares import Attribution
 from hlac.task import Task
 
@@ -36,12 +37,15 @@ def _typical(evaluation: Evaluation) -> int:
 
 
 def _overlay(model: Model, frame: Frame, evaluation: Evaluation, index: int) -> str:
-    """Of the output that is furthest out."""
+    """Of a locator's objects and mistakes, or else of the output that is furthest out."""
+    view, report = view_of(model), model.predict(frame).report()
+    if isinstance(view, LocatorView):
+        return _embedded(view.checked_overlay(frame, report, evaluation.matches.get(index)))
     name = None
     if evaluation.task != Task.CLASSIFY:
         furthest = np.argmax(evaluation.errors[index] / np.maximum(evaluation.baseline, 1e-12))
         name = evaluation.names[furthest]
-    return _embedded(view_of(model).overlay(frame, model.predict(frame).report(), name))
+    return _embedded(view.overlay(frame, report, name))
 
 
 def _planes(model: Model, frame: Frame) -> list[tuple[str, str]]:
@@ -60,6 +64,9 @@ def render(
     verdict = None if evaluation else model.verdict
     scored = evaluation or cross_validated(model, dataset)
     summary = scored.summary()
+    if verdict and model.design.locator and dataset.dots:
+        # After the summary, since the finished model has seen these dots and would flatter it.
+        scored = replace(scored, matches=evaluate(model, dataset, progress).matches)
     if verdict:
         summary |= {
             "error": verdict.expected_error,
@@ -72,12 +79,19 @@ def render(
 
     def case(index: int) -> dict[str, Any]:
         labelled, predicted = (scored.answer(v, index) for v in (scored.truth, scored.predicted))
-        return {"file": dataset.files[index], "labelled": labelled, "predicted": predicted}
+        return {
+            "file": dataset.files[index],
+            "labelled": labelled,
+            "predicted": predicted,
+            "match": scored.matches.get(index),
+        }
 
     typical, classify = _typical(scored), scored.task == Task.CLASSIFY
     worst, sample = scored.worst()[:_SHOWN], frame(typical)
     # Right answers fill what is left of the first row.
-    shown = list(dict.fromkeys([*worst, typical, *range(len(dataset.files))]))[: max(3, len(worst))]
+    in_a_row = 2 if model.design.locator else 3
+    candidates = list(dict.fromkeys([*worst, typical, *range(len(dataset.files))]))
+    shown = candidates[: max(in_a_row, len(worst))]
     outputs = () if classify else range(len(scored.names))
     context = {
         "title": title,
@@ -85,7 +99,10 @@ def render(
         "summary": summary,
         "errors": error_table(summary, "expected error" if verdict else "mean error"),
         "expected": view.expected_error(),
+        "objects": match_in_words(summary) if summary["objects"] else None,
         "legend": view.legend,
+        "has_matches": bool(scored.matches),
+        "use_of_planes": view.use_of_planes,
         "advice": verdict.advice if verdict else [],
         "facts": [fact for fact in description.facts(about) if not fact[0].startswith("Plane")],
         "about": about,

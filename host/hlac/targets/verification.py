@@ -17,7 +17,9 @@ def difference(expected: Any, found: Any, place: str = "") -> str | None:
     keys: Sequence[Any] = ()
     if isinstance(expected, dict) and isinstance(found, dict) and expected.keys() == found.keys():
         keys = sorted(expected, key=lambda key: (key != "features", key != "raw"))  # causes first
-    elif isinstance(expected, list) and isinstance(found, list) and len(expected) == len(found):
+    elif isinstance(expected, list) and isinstance(found, list):
+        if len(expected) != len(found):
+            return f"{place} has {len(found)} entries, not {len(expected)}"
         keys = range(len(expected))
     for key in keys:
         if expected[key] != found[key]:

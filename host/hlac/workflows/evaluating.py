@@ -39,7 +39,8 @@ def name_mismatch(model: Model, dataset: Dataset, evaluation: Evaluation) -> str
     return None
 
 
-def reports_with_truth(dataset: Dataset, evaluation: Evaluation) -> Iterator[Report]:
+def reports_with_truth(model: Model, dataset: Dataset, evaluation: Evaluation) -> Iterator[Report]:
+    """Each picture's report, in its file's pixels."""
     for index, file in enumerate(dataset.files):
         (truth,) = evaluation.answer(evaluation.truth, index).values()
-        yield {"file": file, **evaluation.reports[index], "truth": truth}
+        yield {"file": file, **model.in_file_terms(evaluation.reports[index]), "truth": truth}

@@ -19,14 +19,21 @@ from hlac_spec.planes import plain_plane
 
 
 def predictions(
-    model: Model, batch: Batch, target: Target, warn: Callable[[str], None]
-) -> Iterator[tuple[Frame, Report]]:
-    """Each picture's frame and report. The first that looks resized gets a warning."""
+    model: Model,
+    batch: Batch,
+    target: Target,
+    warn: Callable[[str], None],
+    overlay_folder: Path | None = None,
+) -> Iterator[Report]:
+    """Each picture's report, in its file's pixels. The first that looks resized gets a warning."""
+    overlays = OverlayWriter(model, overlay_folder, batch.names) if overlay_folder else None
     has_warned = False
     for name, frame in batch.frames(model.open_frame):
         report = target.run(model, frame, count_instructions=True)
         del report["features"]
-        yield frame, {"file": name, **report}
+        yield {"file": name, **model.in_file_terms(report)}
+        if overlays:
+            overlays.write(name, frame, report)
         share = frame.width / model.design.max_width
         is_smaller_copy = share < 0.9 and abs(frame.height - share * model.design.height) < 1
         if is_smaller_copy and not has_warned:
@@ -77,10 +84,10 @@ class OverlayWriter:
         self._folder = folder
         self._taken = {_identity(Path(name)) for name in inputs}
 
-    def write(self, frame: Frame, report: Report) -> Path:
+    def write(self, file: str, frame: Frame, report: Report) -> Path:
         from hlac.atomic import write_file  # its hashlib would slow every prediction
 
-        stem, copy = Path(report["file"]).stem, 1
+        stem, copy = Path(file).stem, 1
         path = self._folder / f"{stem}{OVERLAY_ENDING}"
         while _identity(path) in self._taken:
             copy += 1
