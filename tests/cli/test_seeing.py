@@ -17,6 +17,7 @@ from hlac_spec import formats, planes
 from hlac_spec.design import ClassMean, Design, Output, encode
 from hlac_spec.model import CLASSIFY, LOGARITHMIC
 from support.commands import records, run
+from support.locators import random_locator
 from support.pages import Page
 from support.random_models import random_design, random_frame
 from support.small_models import square_counter, squares
@@ -41,6 +42,15 @@ def test_any_model_has_an_overlay_of_any_frame(seed, size):
     rng = np.random.default_rng(seed)
     design, frame = random_design(rng, formats.GREY), random_frame(rng, formats.GREY, *size)
     model = hlac.Model(encode(design))
+    assert view_of(model).overlay(frame, model.predict(frame).report()).width >= 320
+
+
+@pytest.mark.parametrize("seed", range(100, 112))
+@pytest.mark.parametrize("size", [(3, 1), (61, 37)])
+def test_any_locator_has_an_overlay_of_any_frame(seed, size):
+    rng = np.random.default_rng(seed)
+    frame = random_frame(rng, seed % len(formats.NAMES), *size)
+    model = hlac.Model(encode(random_locator(rng, frame, cell=4)))
     assert view_of(model).overlay(frame, model.predict(frame).report()).width >= 320
 
 

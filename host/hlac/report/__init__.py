@@ -5,7 +5,6 @@ from __future__ import annotations
 from os import PathLike
 from typing import TYPE_CHECKING
 
-from hlac.atomic import write_file
 from hlac.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -25,6 +24,8 @@ def write_report(
     progress: Progress = silent,
 ) -> None:
     """Without an `evaluation`, the page is on a model just trained on `dataset`."""
-    from hlac.report.page import render  # SciPy and Jinja are slow to import
+    # Every prediction imports this package, and hashlib, SciPy and Jinja are slow to import.
+    from hlac.atomic import write_file
+    from hlac.report.page import render
 
     write_file(path, render(title, model, dataset, evaluation, progress).encode())
