@@ -14,7 +14,7 @@ from hlac.engine.runtime import Runtime
 from hlac.frames import Frame, as_image, is_colour, to_frame
 from hlac.prediction import Prediction, in_picture
 from hlac.task import Task
-from hlac.wording import channel_in_words, plane_in_words
+from hlac.wording import channel_in_words, planes_in_words
 from hlac_device.heads import head_of
 from hlac_spec import formats, limits, plate
 from hlac_spec.design import Locator, decode
@@ -156,8 +156,9 @@ class Model(AnyModel):
             "height": design.height or None,
             "scale": list(design.scale),
             "roi": design.roi and list(design.roi),
-            "planes": [plane_in_words(plane) for plane in design.planes],
             "locator": _describe_locator(design.locator) if design.locator else None,
+            "planes": list(planes_in_words(design.planes).values()),
+            "zones": design.has_zones,
             "expected_error": design.notes.get("error"),
             "instructions_per_pixel": design.notes.get("cost"),
             "camera": design.notes.get("camera"),
@@ -175,7 +176,8 @@ class Model(AnyModel):
             return to_frame(image, self.design.format)
         except HlacError as error:
             message = f"{path}: {error}"
-            if width > self.design.max_width and self.design.max_width < limits.MAX_WIDTH:
+            could_be_wider = self.design.max_width < min(width, limits.MAX_WIDTH)
+            if could_be_wider or self.file.fixed_size():
                 message += " (see `hlac train --max-width`)"
             raise HlacError(message) from error
 

@@ -1,5 +1,8 @@
 """Numbers, names and planes in words, the same in the terminal, on overlays and in reports."""
 
+from collections.abc import Sequence
+from itertools import groupby
+
 from hlac_spec import planes
 from hlac_spec.planes import Channel, Plane
 
@@ -61,4 +64,23 @@ def plane_in_words(plane: Plane) -> str:
         steps.append(f"eroded by {plane.erode}")
     if plane.displacement > 1:
         steps.append(f"masks spaced by {plane.displacement}")
+    if plane.zone:
+        left, top, width, height = plane.zone
+        steps.append(f"in {width}x{height} of its pixels at {left},{top}")
     return ", ".join(steps)
+
+
+def planes_in_words(listed: Sequence[Plane]) -> dict[int, str]:
+    """Words by each plane's index. Neighbours that differ only in their zones are told once."""
+
+    def picture_of(index: int) -> Plane | int:
+        return listed[index]._replace(zone=None) if listed[index].zone else index
+
+    words = {}
+    for _, (first, *others) in groupby(range(len(listed)), picture_of):
+        if others:
+            whole = plane_in_words(listed[first]._replace(zone=None))
+            words[first] = f"{whole}, in {1 + len(others)} zones"
+        else:
+            words[first] = plane_in_words(listed[first])
+    return words

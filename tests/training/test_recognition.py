@@ -15,10 +15,10 @@ from hlac.progress import silent
 from hlac.targets import open_target
 from hlac.training.budget import default_budget
 from hlac.training.examples import make_examples
+from hlac.training.heads.classify import best_recogniser
 from hlac.training.heads.paper import recogniser
 from hlac.training.pictures import from_arrays
 from hlac.training.recognition.feature_maps import kernel_features
-from hlac.training.recognition.search import search
 from hlac.training.recognition.tables import integer_design
 from hlac_spec.design import encode
 from paper_images.characters import characters
@@ -129,7 +129,11 @@ def test_the_integer_model_decides_as_the_floating_point_one(kind, paper):
         large = [image.repeat(3, 0).repeat(3, 1) for image in triangles(112, 1)[0]]
         images, labels, fresh = large[:36], np.arange(36) // 3 % 4, large
     examples = make_examples(from_arrays(images, labels, task="classify"), {})
-    fitted = recogniser(examples) if paper else search(examples, default_budget(examples), silent)
+    fitted = (
+        recogniser(examples)
+        if paper
+        else best_recogniser(examples, default_budget(examples), silent)
+    )
     model = hlac.Model(encode(integer_design(fitted)))
     extractor = FeatureExtractor(fitted.design.planes, fitted.design.meters)
     counts = np.array([extractor.counts(to_frame(image)) for image in fresh])

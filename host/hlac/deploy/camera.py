@@ -30,7 +30,10 @@ def _way_out(board: Board, options: str = "") -> str:
 
 
 def _size(model: Model, board: Board, sizes: Sequence[Sequence[int]]) -> Sequence[int]:
-    """The width sets the size of objects in pixels, and so has to match; the height need not."""
+    """The width sets the size of objects in pixels, and so has to match.
+
+    The height need not, unless the model has zones.
+    """
     design, recorded = model.design, model.camera
     width = _trained_width(design, recorded)
     is_any_size = not design.height and not recorded and not board.sizes

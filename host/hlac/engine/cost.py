@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -24,7 +25,7 @@ _STAGE = {
     Kind.DILATE: (95, 0.63),
     Kind.ERODE: (85, 0.63),
     Kind.COUNT: (45, 0.16),
-    Kind.TILES: (45, 0.16),
+    Kind.TILES: (31, 0.0),
 }
 _RATIO_PIXEL = 3.0  # more, for relative contrast
 _AWKWARD_ROW = 90  # more, to binarise a dark plane or a ragged row
@@ -35,6 +36,11 @@ _EDGE = 36.0  # for each edge between foreground and background
 _FOREGROUND_PIXEL = 2.0
 _DENSE_WORD = 320.0  # for 32 pixels that are counted mask by mask
 _FOLD = 4800  # for turning a frame's tallies into the 25 counts
+
+# Counting a zone.
+_ZONE = 1000  # for clearing and reporting its counts
+_ZONE_ROW = 86
+_PIXELS_A_BUSY_WORD = 2.5  # the foreground comes in runs, so fewer words hold any than by chance
 
 # Metering.
 _SUMMED_SAMPLE = 2.5
@@ -85,8 +91,18 @@ def _stage_cost(key: Sequence[Any], fmt: int, width: int) -> float:
     return float(row + pixel * (width >> shift))
 
 
+def _zone_cost(zone: Sequence[int], area: float) -> float:
+    """A zone is counted mask by mask, in each word that holds some of its foreground."""
+    left, _, width, height = zone
+    words = height * ((left + width - 1) // 32 - left // 32 + 1)
+    busy_share = 1 - math.exp(-area / words / _PIXELS_A_BUSY_WORD)
+    return _ZONE + _ZONE_ROW * height + _DENSE_WORD * words * busy_share
+
+
 def counting_cost(plane: Plane, counts: Sequence[float], width: int, height: int) -> float:
     """The instructions a frame that depend on a plane's contents, from its 25 counts."""
+    if plane.zone:
+        return _zone_cost(plane.zone, counts[0])
     words: int = (width // plane.shrink + 31) // 32 * (height // plane.shrink)
     edges = 2 * counts[0] - counts[1] - counts[3]
     if plane.displacement > 1:
@@ -94,9 +110,10 @@ def counting_cost(plane: Plane, counts: Sequence[float], width: int, height: int
     return float(_FOLD + min(_DENSE_WORD * words, _EDGE * edges + _FOREGROUND_PIXEL * counts[0]))
 
 
-def classifying_cost(planes: int, axes: int, classes: int) -> float:
+def classifying_cost(planes: int, axes: int, classes: int, logarithmic: bool) -> float:
     """The instructions a frame that take a classifier from its counts to the nearest class."""
-    return planes * _LOGARITHMS + axes * (25 * planes * _WEIGHT + classes * _COORDINATE)
+    logarithms = planes * _LOGARITHMS if logarithmic else 0
+    return logarithms + axes * (25 * planes * _WEIGHT + classes * _COORDINATE)
 
 
 def estimate(

@@ -45,7 +45,10 @@ def footprint(model: AnyModel, kernel: str, arch: str | None = None) -> dict[str
 
 def _frames(about: dict[str, Any]) -> str:
     kept, original = about["scale"]
-    parts = [f"{about['format']}, up to {about['max_width']} pixels wide"]
+    size = f"up to {about['max_width']} pixels wide"
+    if about["zones"] and not about["roi"]:
+        size = f"exactly {about['max_width']}x{about['height']}, since it has zones"
+    parts = [f"{about['format']}, {size}"]
     if kept < original:
         parts.append(f"picture files are reduced to {percent(kept / original)}")
     if about["roi"]:

@@ -49,11 +49,11 @@ def _overlay(model: Model, frame: Frame, evaluation: Evaluation, index: int) -> 
 
 
 def _planes(model: Model, frame: Frame) -> list[tuple[str, str]]:
-    views = zip(model.design.planes, Attribution(model.design, frame).planes, strict=True)
+    bits = Attribution(model.design, frame).planes
     return [
-        (_embedded(Image.fromarray(bits), "PNG"), wording.plane_in_words(plane))
-        for plane, bits in views
-        if bits.size
+        (_embedded(Image.fromarray(bits[index]), "PNG"), words)
+        for index, words in wording.planes_in_words(model.design.planes).items()
+        if bits[index].size
     ]
 
 

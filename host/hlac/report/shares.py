@@ -14,6 +14,7 @@ from hlac_spec.model import LOGARITHMIC
 from hlac_spec.oracle.frame import look, region
 from hlac_spec.oracle.pixels import components
 from hlac_spec.oracle.views import Bits, mask_matches
+from hlac_spec.planes import Plane
 
 Map = NDArray[np.float64]
 
@@ -22,12 +23,24 @@ _BLUR = 1 / 64  # of the frame's mean side
 NEIGHBOURS = np.ones((3, 3), bool)
 
 
-def _parts(bits: Bits, displacement: int, centred: bool) -> Iterator[Map]:
+def _in_zone(bits: Bits, plane: Plane) -> Bits:
+    """`bits`, cleared outside the plane's zone if it has one."""
+    if not plane.zone:
+        return bits
+    left, top, width, height = plane.zone
+    inside = np.zeros_like(bits)
+    inside[top : top + height, left : left + width] = True
+    return bits & inside
+
+
+def _parts(bits: Bits, plane: Plane, centred: bool) -> Iterator[Map]:
     """Each pixel's part of each count. A match goes to its centre, or to all its pixels alike.
 
     Which pixel is a mask's centre is a convention, and would set opposite edges against each other.
     """
-    for mask, matches in zip(MASKS, mask_matches(bits, displacement), strict=True):
+    displacement = plane.displacement
+    for mask, everywhere in zip(MASKS, mask_matches(bits, displacement), strict=True):
+        matches = _in_zone(everywhere, plane)
         offsets = [(0, 0)] if centred else mask
         covers = [
             np.roll(matches, (dy * displacement, dx * displacement), (0, 1)) for dy, dx in offsets
@@ -77,9 +90,10 @@ class Attribution:
             if not bits.any():
                 continue
             values = np.zeros(bits.shape)
-            for index, part in enumerate(_parts(bits, plane.displacement, centred)):
+            for index, part in enumerate(_parts(bits, plane, centred)):
                 if self.design.flags & LOGARITHMIC:
-                    part = bits - part if index else part  # these count where a mask fails
+                    if index:  # these count where a mask fails
+                        part = _in_zone(bits, plane) - part
                     part = part / (1 + part.sum())
                 values += weights[index] * part
             if pooled:

@@ -37,6 +37,30 @@ def exposed_and_shifted(frame: Frame, variant: int) -> Frame:
     return to_frame(np.pad(image, margins[: image.ndim], mode="edge"), frame.format)
 
 
+def reframed(frame: Frame, rng: np.random.Generator) -> Frame:
+    """The same scene a little moved, stretched, turned and slanted, at another exposure."""
+    image = to_image(frame)
+    size = np.array([frame.width, frame.height])
+    stretch = np.exp(tuning.REFRAMING_STRETCH * rng.uniform(-1, 1, 2))
+    turn, slant = tuning.REFRAMING_ANGLE * rng.uniform(-1, 1, 2)
+    matrix = np.array([[np.cos(turn), slant - np.sin(turn)], [np.sin(turn), np.cos(turn)]])
+    matrix *= stretch
+    centre = size * (0.5 + tuning.REFRAMING_SHIFT * rng.uniform(-1, 1, 2))
+
+    margin = 1 + size.max() // 4  # what comes into view repeats the frame's edge
+    margins = [(margin, margin), (margin, margin), (0, 0)]
+    padded = PIL.Image.fromarray(np.pad(image, margins[: image.ndim], mode="edge"))
+    to_source = np.column_stack([matrix, margin + centre - matrix @ size / 2])
+    moved = padded.transform(
+        (frame.width, frame.height),
+        PIL.Image.Transform.AFFINE,
+        to_source.ravel().tolist(),
+        PIL.Image.Resampling.BILINEAR,
+    )
+    gain = rng.uniform(*tuning.EXPOSURE_GAINS)
+    return exposed(to_frame(np.asarray(moved), frame.format), gain)
+
+
 def shaded_tray(frame: Frame, rng: np.random.Generator) -> Frame:
     """`frame` without its objects: its background, with its shading, plus sensor noise."""
     return to_frame(_with_sensor_noise(_background(to_image(frame)), rng), frame.format)

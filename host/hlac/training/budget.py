@@ -50,7 +50,9 @@ def measured_cost(design: Design, examples: Examples) -> float:
     emulated = int(np.clip(fitting, 1, tuning.MOST_EMULATED_FRAMES))
     typical = np.argsort(np.abs(estimates - estimates.mean()), kind="stable")[:emulated]
 
-    model = encode(replace(design, roi=None))  # the frames are cut to the region already
+    if design.roi:  # the frames are cut to it already
+        design = replace(design, roi=(0, 0, *design.roi[2:]))
+    model = encode(design)
     instructions = 0.0
     for index in sample[typical].tolist():
         frame = examples.frames[index]

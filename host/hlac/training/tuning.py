@@ -50,6 +50,9 @@ PICTURES_A_SUSPECT = 10  # and one in this many pictures, none is named
 EXPOSURE_GAINS = (0.8, 1.2)  # times a frame's tones: exposures at which answers should hold
 EXPOSURE_STRENGTHS = (1.0, 0.5, 0.9, 0.0)  # shares of those changes, for a classifier's pictures
 GREATEST_SHIFT = 3  # pixels by which an augmented frame moves, so that the grid does not matter
+REFRAMING_SHIFT = 0.08  # share of its side by which a reframed copy moves, at most
+REFRAMING_STRETCH = 0.1  # share by which it grows or shrinks along each side
+REFRAMING_ANGLE = 0.09  # radians by which it turns, and by which it slants
 BACKGROUND_CELLS = 12  # along the longer side; an object under about two cells leaves the tray
 LEAST_SENSOR_NOISE = 0.5  # grey levels of deviation on a made-up empty tray
 MOST_SENSOR_NOISE = 4.0  # grey levels; each tray draws its own between the two
@@ -255,6 +258,29 @@ AXES_ALWAYS_KEPT = 12  # axes, whatever their size, which only hundreds of class
 FAMILIAR_SHARE = 0.97  # of a class's held-out pictures, that its reach should pass
 REACH_DEVIATIONS = 2.0  # of the logarithm of the distance: the least margin of a reach
 REACH_PRIOR_PICTURES = 2  # pictures' worth of belief that a class is as wide as the others
+
+# ---- Recognition: zones
+
+FEW_ZONES = 4  # zones of a plane in a coarse layout
+SOME_ZONES = 9  # in a middling one
+MANY_ZONES = 16  # in a fine one
+LEAST_ZONED_SIDE = 20  # pixels, under which a frame is shrunk no further for a layout's own planes
+USUAL_ZONED_SIDE = 25  # pixels: the side of a plane for which the next two are given
+#: The radius, the level in 128ths of the local mean and the displacement of each pair of planes.
+STROKE_PLANES = ((4, 2, 3), (2, 8, 2))
+SOLID_DISPLACEMENT = 2  # plane pixels, for silhouettes and hues
+ZONED_COLOUR_GAIN = 24  # 256ths of the mean brightness: the level for a hue
+ZONED_ROWS = 5200  # pictures and copies on which zones are fitted, though each picture has a copy
+ZONED_PIXELS = 40_000_000  # pixels in them, likewise
+MOST_REFRAMED_COPIES = 15  # of one picture
+ZONED_RIDGE = 0.02  # share of a plane's usual variance, added along each of its features
+ZONED_AREA_SCALE = 0.6  # times a mask's failures: what is expected of a zone's area
+ZONED_OUTLINE_SCALE = 0.3  # the same for the mean of all the failures
+LEAST_ZONE_SPREAD = 0.1  # in the kernel's units, added to the spread of a plane's features
+CLOSE_CALL_DRIFT = 0.05  # drift either side of a boundary, within which a mistake counts in part
+NEGLIGIBLE_ERROR = 0.005  # share of the pictures; among layouts that miss far fewer, cost decides
+ZONED_COST_PENALTY = 0.2  # share by which a layout that takes the whole budget must err less
+ZONES_LEAD = 1.64  # standard errors by which zones must beat the whole frame; 1 in 20 by chance
 
 # ---- Guards
 

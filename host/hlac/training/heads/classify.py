@@ -9,10 +9,16 @@ from hlac.training.examples import Examples
 from hlac.training.heads.interface import Fit
 from hlac.training.recognition.search import search
 from hlac.training.recognition.tables import Recogniser, integer_design
+from hlac.training.recognition.zoned_search import with_zones
 
 
 def fit(examples: Examples, budget: float, progress: Progress) -> Fit:
-    return as_fit(examples, search(examples, budget, progress))
+    return as_fit(examples, best_recogniser(examples, budget, progress))
+
+
+def best_recogniser(examples: Examples, budget: float, progress: Progress) -> Recogniser:
+    """The best classifier within the budget, of the whole frame or with zones."""
+    return with_zones(examples, search(examples, budget, progress), progress)
 
 
 def as_fit(examples: Examples, recogniser: Recogniser) -> Fit:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 
 from hlac.training import tuning
 from hlac.training.arrays import Floats, Indices
@@ -66,6 +67,27 @@ def analyse(features: Floats, classes: Indices, prior: Floats | None = None) -> 
     between_shares, rotation = np.linalg.eigh(between.T @ between)
     within_shares = np.maximum(1 - between_shares, tuning.LEAST_WITHIN_SHARE)
     axes = (whiten @ rotation / np.sqrt(within_shares))[:, ::-1]
+    return Discriminant(centre, axes, means @ axes)
+
+
+def analyse_with_ridge(
+    features: Floats, classes: Indices, ridge: float, stranger: Floats
+) -> Discriminant:
+    """The same with `ridge` added along the diagonal of X_W, quickly for thousands of features.
+
+    It gives only the axes that tell the classes apart, and last one along which the row `stranger`
+    differs from them all.
+    """
+    centre = features.mean(axis=0)
+    means = class_means(features, classes) - centre
+    residuals = (features - (centre + means)[classes]).astype(np.float32)  # twice as fast
+    within = (residuals.T @ residuals).astype(float) / len(classes)
+    root = scipy.linalg.cholesky(within + ridge * np.eye(len(within)), lower=True)
+    white = scipy.linalg.solve_triangular(root, np.vstack([means, stranger - centre]).T, lower=True)
+    between = white[:, :-1] * np.sqrt(np.bincount(classes))
+    separating = np.linalg.svd(between, full_matrices=False).U[:, : classes.max()]
+    directions = np.linalg.qr(np.column_stack([separating, white[:, -1]])).Q
+    axes = scipy.linalg.solve_triangular(root, directions, lower=True, trans="T")
     return Discriminant(centre, axes, means @ axes)
 
 

@@ -31,12 +31,26 @@ _ORIENTED = (
 )
 
 
+def zoned_basis(logarithmic: bool) -> Floats:
+    """Columns that turn a zone's kernel features into its area and its masks' failures.
+
+    The failures all grow with the outline, which would otherwise outweigh how they differ.
+    """
+    basis = np.eye(25)
+    basis[0, 0] = tuning.ZONED_AREA_SCALE
+    basis[1:, 1:] -= (1 - tuning.ZONED_OUTLINE_SCALE) / 24
+    return basis if logarithmic else np.asarray(_FAILURES @ basis)
+
+
 def kernel_features(counts: Counts, logarithmic: bool) -> Floats:
     """Exactly what the kernel multiplies by the weights, for counts shaped (..., 25)."""
     if not logarithmic:
         return counts.astype(float)
-    values, places = np.unique(1 + counts @ _FAILURES, return_inverse=True)
-    return np.array([log2(int(value)) for value in values], float)[places]
+    values = 1 + (counts @ _FAILURES).astype(np.int64)
+    table = np.bincount(values.ravel()).astype(float)
+    present = np.flatnonzero(table)
+    table[present] = [log2(value) for value in present.tolist()]
+    return np.asarray(table[values])
 
 
 class FeatureMap(NamedTuple):

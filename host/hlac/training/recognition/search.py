@@ -20,7 +20,7 @@ from hlac.training.examples import Examples
 from hlac.training.framing import Mapped
 from hlac.training.recognition import search_space
 from hlac.training.recognition.discriminant import Discriminant, class_reaches
-from hlac.training.recognition.feature_maps import FEATURE_MAPS, kernel_features
+from hlac.training.recognition.feature_maps import FEATURE_MAPS, UPRIGHT, kernel_features
 from hlac.training.recognition.selection import (
     ClassifierCosts,
     CountedPlanes,
@@ -32,6 +32,16 @@ from hlac.training.recognition.separation import greatest_drift, loss_of
 from hlac.training.recognition.tables import Recogniser
 from hlac_spec.model import LOGARITHMIC
 from hlac_spec.planes import Plane
+
+
+class WholeFrameSearch(NamedTuple):
+    """The best classifier without zones, and what the search for zones builds on."""
+
+    recogniser: Recogniser
+    costs: ClassifierCosts
+    folds: Mask
+    #: The planes selected for upright parts without each fold, and last with all the pictures.
+    upright_planes: list[list[Plane]]
 
 
 class _HeldOut(NamedTuple):
@@ -70,7 +80,7 @@ class _Analyser:
         return _HeldOut(distances, np.array(losses))
 
 
-def search(examples: Examples, budget: float, progress: Progress) -> Recogniser:
+def search(examples: Examples, budget: float, progress: Progress) -> WholeFrameSearch:
     frames, classes = examples.frames, examples.classes
     costs = ClassifierCosts(examples, budget)
     sample = _sample(classes, costs.pixels)
@@ -95,7 +105,7 @@ def search(examples: Examples, budget: float, progress: Progress) -> Recogniser:
             yield augmentation.exposed(frame, gain)
 
     ever_chosen = [plane for sets in selected for each in sets for plane in each.planes]
-    analyser = _Analyser(_count(ever_chosen, frames_and_copies(), costs), classes, costs)
+    analyser = _Analyser(count_planes(ever_chosen, frames_and_copies(), costs), classes, costs)
 
     def recogniser(limit: float) -> Recogniser:
         """The best of the selections, each cut to `limit` by dropping its last planes."""
@@ -109,7 +119,7 @@ def search(examples: Examples, budget: float, progress: Progress) -> Recogniser:
         def cheaper(share: float) -> Recogniser:
             lower = share * costs.total(final.planes)
             if len(final.planes) == 1:
-                return search(examples, lower, progress)
+                return search(examples, lower, progress).recogniser
             return recogniser(lower)
 
         # The folds' own planes give honest distances, but of other models; the final ones flatter.
@@ -131,7 +141,10 @@ def search(examples: Examples, budget: float, progress: Progress) -> Recogniser:
             cheaper=cheaper,
         )
 
-    return recogniser(np.inf)
+    upright_planes = [
+        each.planes for sets in selected for each in sets if each.feature_map is UPRIGHT
+    ]
+    return WholeFrameSearch(recogniser(np.inf), costs, folds, upright_planes)
 
 
 def _cut(feature_set: FeatureSet, costs: ClassifierCosts, limit: float) -> FeatureSet:
@@ -161,7 +174,7 @@ def _exposure_gains(classes: Indices) -> Floats:
     return gains[validation.places_in_class(classes) % len(gains)]
 
 
-def _count(
+def count_planes(
     planes: Iterable[Plane], frames: Iterable[Frame], costs: ClassifierCosts
 ) -> CountedPlanes:
     distinct = list(dict.fromkeys(planes))
@@ -192,7 +205,7 @@ def _select_for_subsets(
         return np.unique_inverse(classes[rows]).inverse_indices
 
     probes = [probe for each in binarisations for probe in search_space.probes(each, side)]
-    counted = _count(probes, progress(frames, "Trying views"), costs)
+    counted = count_planes(probes, progress(frames, "Trying views"), costs)
     planes_by_subset = []
     variants: dict[Plane, list[Plane]] = {}
     for rows in subsets:
@@ -204,7 +217,7 @@ def _select_for_subsets(
         planes_by_subset.append([plane for each in best for plane in variants[each]])
 
     all_planes = [plane for planes in planes_by_subset for plane in planes]
-    counted = _count(all_planes, progress(frames, "Trying scales"), costs)
+    counted = count_planes(all_planes, progress(frames, "Trying scales"), costs)
     return [
         select_planes(candidates(counted, planes, rows), renumbered_classes(rows), costs)
         for planes, rows in zip(planes_by_subset, progress(subsets, "Choosing planes"), strict=True)

@@ -6,7 +6,7 @@ from itertools import product
 from hlac.frames import Frame, to_image
 from hlac.training import tuning
 from hlac.training.candidates import SHRINKS, View
-from hlac_spec import formats
+from hlac_spec import formats, limits
 from hlac_spec.planes import (
     HIGH,
     LOW,
@@ -48,9 +48,7 @@ def binarisations(frames: Iterable[Frame], meters: Sequence[Meter]) -> list[Plan
             view = View(meter.channel, dark, index)
             planes += [view.binarised(level) for level in _following_levels(view)]
     for radius, contrast in product(tuning.CLASSIFIER_RADII, tuning.CLASSIFIER_LOCAL_CONTRASTS):
-        for view in (_BRIGHT, _DARK):
-            plane = view.binarised(fixed_level(128 + view.sign * contrast))
-            planes.append(plane._replace(radius=radius, relative=1))
+        planes += [_local(view, radius, contrast) for view in (_BRIGHT, _DARK)]
     planes += [_BRIGHT.binarised(fixed_level(level)) for level in tuning.CLASSIFIER_FIXED_LEVELS]
     return planes
 
@@ -60,16 +58,35 @@ def _is_black_and_white(frame: Frame) -> bool:
     return bool(((image == 0) | (image == 255)).all())
 
 
+def _local(view: View, radius: int, contrast: int) -> Plane:
+    """What stands out from its local mean by `contrast` 128ths of it."""
+    plane = view.binarised(fixed_level(128 + view.sign * contrast))
+    return plane._replace(radius=radius, relative=1)
+
+
+def _otsu_level(view: View) -> Level:
+    ground = view.statistic(HIGH if view.dark else LOW)
+    floor = view.sign * tuning.CLASSIFIER_LEAST_CONTRAST
+    return Level(0, ((view.statistic(OTSU), 256),), ground, floor)
+
+
+def _hue_level(view: View, gain: int) -> Level:
+    """Beyond the median colour, by `gain` 256ths of the mean brightness."""
+    median = view.statistic(MEDIAN)
+    terms = (median, 256), (_BRIGHT.statistic(MEAN), view.sign * gain)
+    return Level(0, terms, median, view.sign * tuning.CLASSIFIER_LEAST_CONTRAST)
+
+
 def _following_levels(view: View) -> Iterator[Level]:
     """Levels that scale with the exposure, so that the binary picture does not change with it."""
-    low, median, high, otsu = (view.statistic(kind) for kind in (LOW, MEDIAN, HIGH, OTSU))
+    low, median, high = (view.statistic(kind) for kind in (LOW, MEDIAN, HIGH))
     ground = high if view.dark else low
     floor = view.sign * tuning.CLASSIFIER_LEAST_CONTRAST
-    yield Level(0, ((otsu, 256),), ground, floor)
+    yield _otsu_level(view)
     if view.is_colour_difference:
         for gain in tuning.CLASSIFIER_COLOUR_GAINS:
             of_brightness = (_BRIGHT.statistic(MEAN), view.sign * gain)
-            yield Level(0, ((median, 256), of_brightness), median, floor)
+            yield _hue_level(view, gain)
             yield Level(128, (of_brightness,), NO_STAT, 128 + floor)
         return
     for gain in tuning.CLASSIFIER_RANGE_GAINS:
@@ -116,3 +133,46 @@ def variants(binarisation: Plane, side: float) -> list[Plane]:
                 )
                 planes |= {_averaged(shaped, shrink), _skipped(shaped, shrink)}
     return sorted(planes)
+
+
+def _for_zones(binarisation: Plane, side: float, displacement: int) -> Plane:
+    """The plane at a size that suits zones. Its radius and `displacement` keep their proportion."""
+    shrink = max(_shrinks(side, tuning.LEAST_ZONED_SIDE))
+    scale = side / shrink / tuning.USUAL_ZONED_SIDE
+
+    def scaled(length: int, most: int) -> int:
+        return min(max(round(length * scale), 1), most)
+
+    return _averaged(binarisation, shrink)._replace(
+        radius=scaled(binarisation.radius, limits.MAX_RADIUS) if binarisation.radius else 0,
+        displacement=scaled(displacement, limits.MAX_DISPLACEMENT),
+    )
+
+
+def strokes(side: float) -> list[Plane]:
+    """Lines and edges in any light: local contrast, in pairs of a bright and a dark plane."""
+    return [
+        _for_zones(_local(view, radius, contrast), side, displacement)
+        for radius, contrast, displacement in tuning.STROKE_PLANES
+        for view in (_BRIGHT, _DARK)
+    ]
+
+
+def silhouettes(side: float) -> list[Plane]:
+    """What is brighter, and what is darker, than Otsu's level."""
+    return [
+        _for_zones(view.binarised(_otsu_level(view)), side, tuning.SOLID_DISPLACEMENT)
+        for view in (_BRIGHT, _DARK)
+    ]
+
+
+def hues(meters: Sequence[Meter], side: float) -> list[Plane]:
+    """What is more, and what is less, of each primary than the background. None in grey frames."""
+    planes = []
+    for dark in (0, 1):
+        for index, meter in enumerate(meters):
+            view = View(meter.channel, dark, index)
+            if view.is_colour_difference:
+                binarisation = view.binarised(_hue_level(view, tuning.ZONED_COLOUR_GAIN))
+                planes.append(_for_zones(binarisation, side, tuning.SOLID_DISPLACEMENT))
+    return planes

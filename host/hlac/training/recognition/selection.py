@@ -55,7 +55,7 @@ class ClassifierCosts:
         self._classes = len(examples.labels.names)
         self._dimensions = examples.dimensions
         self._mean_counts: dict[Plane, Floats] = {}
-        self._known: dict[frozenset[Plane], float] = {}
+        self._known: dict[tuple[frozenset[Plane], bool], float] = {}
         self.meters = self._finest_meters()
 
     def note_counts(self, counted: CountedPlanes) -> None:
@@ -70,17 +70,19 @@ class ClassifierCosts:
         wanted = min(fitting, max(self._classes - 1, tuning.FEWEST_AXES))
         return min(self._dimensions or wanted, 25 * planes, limits.MAX_OUTPUTS)
 
-    def total(self, planes: Sequence[Plane]) -> float:
+    def total(self, planes: Sequence[Plane], logarithmic: bool = True) -> float:
         """Planes not yet counted are taken to be blank, which is their least cost."""
-        key = frozenset(planes)
+        key = frozenset(planes), logarithmic
         if key not in self._known:
             counts = [self._mean_counts.get(plane, np.zeros(25)).tolist() for plane in planes]
             own, meters = with_own_meters(planes, self.meters)
             scan = cost.estimate(own, meters, self._format, self._width, self._height, counts)
             axes = self.most_axes(len(planes))
-            decision = cost.classifying_cost(len(planes), axes, self._classes) / self.pixels
+            decision = cost.classifying_cost(len(planes), axes, self._classes, logarithmic)
             guards = guards_cost(self._format, self.pixels)
-            self._known[key] = tuning.CLASSIFIER_SCAN_MARGIN * scan + decision + guards
+            self._known[key] = (
+                tuning.CLASSIFIER_SCAN_MARGIN * scan + decision / self.pixels + guards
+            )
         return self._known[key]
 
     def affordable(self, planes: Sequence[Plane]) -> list[Plane]:
