@@ -12,7 +12,7 @@ from hlac.frames import Image
 
 
 class CountingSet(NamedTuple):
-    """In the order of the rows of `labels.csv`."""
+    """In the order of the rows of `labels.csv`. Of several kinds, only the first is counted."""
 
     images: list[Image]
     counts: NDArray[np.float64]
@@ -24,13 +24,10 @@ def counting_set(folder: Path) -> CountingSet:
     place = {path.name: index for index, path in enumerate(dataset.paths)}
     with (folder / "labels.csv").open(newline="") as stream:
         order = [place[row["file"]] for row in csv.DictReader(stream)]
-    ordered = [dataset.dots[index] for index in order] if dataset.dots else []
-    dots = [marks for marks in ordered if marks is not None]
-    return CountingSet(
-        images=[dataset.images[index] for index in order],
-        counts=dataset.targets[order, 0],
-        dots=dots if len(dots) == len(order) else None,
-    )
+    marked = [dataset.dots[index] for index in order] if dataset.dots else []
+    dots = [rows[rows[:, 2] == 0] for rows in marked if rows is not None]
+    images = [dataset.images[index] for index in order]
+    return CountingSet(images, dataset.targets[order, 0], dots or None)
 
 
 def halves(size: int, seed: int) -> tuple[list[int], list[int]]:

@@ -170,12 +170,9 @@ def _matches(
 
 
 def _true_values(model: Model, dataset: Dataset) -> NDArray[Any]:
-    """Dots outside the model's region do not count. Totals alone are taken to be the region's."""
-    truth = dataset.targets.copy()
-    for index, dots in enumerate(dataset.dots or ()):
-        if model.design.roi and dots is not None:
-            truth[index] = within_region([dots], model.design.roi, len(dataset.names))[1][0]
-    return truth
+    if model.design.roi and dataset.dots is not None:
+        return within_region(dataset.dots, dataset.targets, model.design.roi)[1]
+    return dataset.targets
 
 
 def cross_validated(model: Model, dataset: Dataset) -> Evaluation:

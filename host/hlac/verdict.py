@@ -20,3 +20,6 @@ class Verdict:
     #: On a Cortex-M4, averaged over the training pictures.
     instructions_per_pixel: float
     advice: list[str] = field(default_factory=list)
+    #: How a counter counts, "sum" or "locate", and why. None and empty for other tasks.
+    method: str | None = None
+    reason: str = ""

@@ -1,8 +1,8 @@
-"""The default counter, trained on generated scenes and judged on new ones."""
+"""The counter that sums, trained on generated scenes and judged on new ones."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pytest
@@ -17,6 +17,7 @@ from hlac_spec.errors import HlacError
 from hlac_spec.model import CONVEYOR
 
 SIZE = 96, 72
+train = partial(hlac.train, method="sum")
 
 
 @cache
@@ -42,7 +43,7 @@ def blobs(rng, height=64, width=64):
 
 @pytest.fixture(scope="module")
 def model():
-    return hlac.train(*trays(30, 0)[:2])
+    return train(*trays(30, 0)[:2])
 
 
 def test_new_pictures_are_counted_about_as_well_as_the_verdict_says(model):
@@ -62,7 +63,7 @@ def test_exposure_hardly_matters(model, gain):
 def test_an_empty_tray_counts_zero_though_none_was_shown():
     images, truth, _ = trays(30, 2)
     occupied = np.flatnonzero(truth[:, 0] > 1)
-    model = hlac.train([images[k] for k in occupied], truth[occupied])
+    model = train([images[k] for k in occupied], truth[occupied])
     rng = np.random.default_rng(0)
     for noise in 0, 2, 4:
         empty = rng.normal(np.median(images[0]), noise, images[0].shape).astype(np.uint8)
@@ -77,7 +78,7 @@ def test_the_model_is_small(model):
 
 @pytest.mark.parametrize("options", [{}, {"paper": True}, {"roi": (8, 4, 64, 60)}])
 def test_the_cost_stated_from_a_few_pictures_holds_for_new_ones(options):
-    model = hlac.train(*trays(20, 0)[:2], **options)
+    model = train(*trays(20, 0)[:2], **options)
     a_frame = 96 * 72 * cost.measure(model.data, map(to_frame, trays(80, 1)[0][:20]))
     pixels_read = 64 * 60 if "roi" in options else 96 * 72
     assert model.verdict.instructions_per_pixel * pixels_read == pytest.approx(a_frame, rel=0.1)
@@ -87,14 +88,14 @@ def test_the_budget_holds_when_the_estimates_are_far_too_low(monkeypatch):
     estimate = cost.estimate
     monkeypatch.setattr(cost, "estimate", lambda *args, **named: estimate(*args, **named) / 3)
     images, truth, _ = trays(12, 0)
-    assert cost.measure(hlac.train(images, truth, budget=6).data, map(to_frame, images)) <= 6
+    assert cost.measure(train(images, truth, budget=6).data, map(to_frame, images)) <= 6
 
 
 def test_a_small_budget_holds_and_an_impossible_one_is_refused():
     images, truth, _ = trays(12, 0)
-    assert cost.measure(hlac.train(images, truth, budget=5).data, map(to_frame, images)) <= 5
+    assert cost.measure(train(images, truth, budget=5).data, map(to_frame, images)) <= 5
     with pytest.raises(HlacError, match="budget"):
-        hlac.train(images, truth, budget=0.01)
+        train(images, truth, budget=0.01)
 
 
 @pytest.mark.parametrize("threads", [1, 5])
@@ -107,7 +108,7 @@ def test_the_same_pictures_give_the_same_bytes_with_any_threads(model, monkeypat
 
     monkeypatch.setattr("concurrent.futures.ThreadPoolExecutor", pool)
     with threadpool_limits(threads):
-        assert hlac.train(*trays(30, 0)[:2]).data == model.data
+        assert train(*trays(30, 0)[:2]).data == model.data
     assert pools
 
 
@@ -117,14 +118,14 @@ def test_ten_two_level_pictures_of_mixed_sizes_give_exact_counts(fmt):
     images, truth = zip(
         *(blobs(rng, 48 + 16 * (k % 2), 80 - 8 * k % 24) for k in range(60)), strict=True
     )
-    model = hlac.train(images[:10], truth[:10], format=fmt)
+    model = train(images[:10], truth[:10], format=fmt)
     assert errors(model, images[10:], np.c_[list(truth[10:])]) == 0
 
 
 @pytest.mark.parametrize("fmt", ["rgb888", "rgb565le"])
 def test_two_kinds_are_counted_apart(fmt):
     options = {"kinds": ("seeds", "beads"), "colour": True, "size": (128, 96)}
-    model = hlac.train(*trays(24, 0, **options)[:2], format=fmt)
+    model = train(*trays(24, 0, **options)[:2], format=fmt)
     assert (errors(model, *trays(30, 1, **options)[:2]) < 0.5).all()
 
 
@@ -143,33 +144,33 @@ def test_dots_tell_objects_from_clutter_that_the_totals_cannot():
 
     counts = [10, 13, 17, 20, 24, 28]
     images, dots = zip(*(scene(count, count) for count in counts), strict=True)
-    model = hlac.train(images, counts, dots=dots)
+    model = train(images, counts, dots=dots)
     assert errors(model, [scene(15, 0)[0], scene(15, 40)[0]], np.array(15)) <= 1
 
 
 def test_a_mistyped_label_is_not_learned():
     images, truth, _ = trays(24, 0)
     typed = truth + 9 * (np.arange(24) == 5)[:, None]
-    model = hlac.train(images, typed)
+    model = train(images, typed)
     assert errors(model, images[5:6], truth[5:6]) <= 1
     assert np.abs(model.verdict.held_out - typed).argmax() == 5
 
 
 def test_labels_that_mean_nothing_get_a_bad_verdict():
     truth = np.random.default_rng(0).integers(0, 20, 24)
-    verdict = hlac.train(trays(24, 0)[0], truth).verdict
+    verdict = train(trays(24, 0)[0], truth).verdict
     assert verdict.expected_error[0] > 0.8 * verdict.baseline_error[0]
     assert "guessing" in verdict.advice[0]
 
 
 @pytest.mark.parametrize("count", [0, 3])
 def test_blank_pictures_with_one_count_train_and_say_what_is_wrong(count):
-    model = hlac.train([np.full((9, 7), 50, np.uint8)] * 4, [count] * 4)
+    model = train([np.full((9, 7), 50, np.uint8)] * 4, [count] * 4)
     assert "same count" in model.verdict.advice[0]
 
 
 def test_a_conveyor_model_has_nothing_that_needs_a_whole_frame():
-    model = hlac.train(*trays(20, 0)[:2], conveyor=True)
+    model = train(*trays(20, 0)[:2], conveyor=True)
     design = model.design
     assert design.flags == CONVEYOR
     assert not (design.meters or design.guards or design.outputs[0].area_weight)
@@ -191,7 +192,7 @@ def test_a_set_too_large_for_memory_is_read_only_a_few_times(monkeypatch):
 
     monkeypatch.setattr("hlac.training.framing.KEPT_BYTES", 0)
     truth, images = [blobs(np.random.default_rng(k), 32, 48)[1] for k in range(900)], Lazy()
-    model = hlac.train(images, truth)
+    model = train(images, truth)
     assert images.reads < 7 * len(images)  # two passes only check the arrays
     assert model.verdict.held_out.ravel().tolist() == truth
     assert errors(model, [images[1]], np.array(truth[1])) == 0

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Item = TypeVar("Item")
 
 Floats = NDArray[np.float64]
+Singles = NDArray[np.float32]
 Indices = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 #: The kernel's mask counts, with a plane's 25 on the last axis.

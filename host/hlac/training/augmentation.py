@@ -63,14 +63,14 @@ def reframed(frame: Frame, rng: np.random.Generator) -> Frame:
 
 def shaded_tray(frame: Frame, rng: np.random.Generator) -> Frame:
     """`frame` without its objects: its background, with its shading, plus sensor noise."""
-    return to_frame(_with_sensor_noise(_background(to_image(frame)), rng), frame.format)
+    return to_frame(with_sensor_noise(_background(to_image(frame)), rng), frame.format)
 
 
 def flat_tray(frame: Frame, rng: np.random.Generator) -> Frame:
     """`frame`'s median colour plus sensor noise: an empty tray in even light."""
     image = to_image(frame)
     colour = np.median(image[::4, ::4], axis=(0, 1)).astype(np.uint8)
-    return to_frame(_with_sensor_noise(np.full(image.shape, colour), rng), frame.format)
+    return to_frame(with_sensor_noise(np.full(image.shape, colour), rng), frame.format)
 
 
 def empty_trays(frames: Sequence[Frame], totals: Floats, *, conveyor: bool) -> list[Frame]:
@@ -128,7 +128,7 @@ def _background(image: Image) -> Image:
     return np.asarray(cells.resize((width, height), PIL.Image.Resampling.BILINEAR))
 
 
-def _with_sensor_noise(image: Image, rng: np.random.Generator) -> Image:
+def with_sensor_noise(image: Image, rng: np.random.Generator) -> Image:
     # Indexing a table of normal values by random bytes is far faster than drawing each one.
     normal = rng.standard_normal(256)
     deviation = rng.uniform(tuning.LEAST_SENSOR_NOISE, tuning.MOST_SENSOR_NOISE)

@@ -1,18 +1,20 @@
 """What a model may cost, and what it does cost, in Cortex-M4 instructions a pixel."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from hlac.engine import cost
-from hlac.engine.features import FeatureExtractor
+from hlac.engine.features import CellExtractor, FeatureExtractor
 from hlac.engine.parallel import map_ahead
 from hlac.frames import Frame
 from hlac.training import tuning
 from hlac.training.arrays import spread_out
 from hlac.training.examples import Examples
 from hlac_spec import formats
-from hlac_spec.design import Design, encode
+from hlac_spec.design import Design, Locator, encode
+from hlac_spec.oracle.network import active_cells
 
 
 def default_budget(examples: Examples) -> float:
@@ -34,18 +36,10 @@ def measured_cost(design: Design, examples: Examples) -> float:
     That is slow, so only a few typical frames run there. The estimates that pick them also say how
     far they are from the mean of all.
     """
-    extractor = FeatureExtractor(design.planes, design.meters)
-
-    def estimate(frame: Frame) -> float:
-        counts = extractor.counts(frame).tolist()
-        a_pixel = cost.estimate(
-            design.planes, design.meters, frame.format, frame.width, frame.height, counts
-        )
-        return a_pixel * frame.width * frame.height
-
+    estimate = _locator_estimate(design, design.locator) if design.locator else _estimate(design)
     sample = spread_out(len(examples.frames), tuning.ESTIMATED_FRAMES)
     frames = (examples.frames[index] for index in sample.tolist())
-    estimates = np.array(list(map_ahead(estimate, frames)))
+    estimates = np.array(list(map_ahead(estimate, frames))) * examples.pixels[sample]
     fitting = tuning.EMULATED_INSTRUCTIONS // estimates.mean()
     emulated = int(np.clip(fitting, 1, tuning.MOST_EMULATED_FRAMES))
     typical = np.argsort(np.abs(estimates - estimates.mean()), kind="stable")[:emulated]
@@ -59,3 +53,33 @@ def measured_cost(design: Design, examples: Examples) -> float:
         instructions += cost.measure(model, [frame]) * frame.width * frame.height
     correction = instructions / estimates[typical].sum()
     return float(correction * estimates.sum() / examples.pixels[sample].sum())
+
+
+def _estimate(design: Design) -> Callable[[Frame], float]:
+    """A frame's instructions a pixel follow from how much there is to count."""
+    extractor = FeatureExtractor(design.planes, design.meters)
+
+    def estimate(frame: Frame) -> float:
+        counts = extractor.counts(frame).tolist()
+        return cost.estimate(
+            design.planes, design.meters, frame.format, frame.width, frame.height, counts
+        )
+
+    return estimate
+
+
+def _locator_estimate(design: Design, locator: Locator) -> Callable[[Frame], float]:
+    """A locator's follow from how many cells are active."""
+    views = design.planes, locator.tones, locator.cell
+    extractor = CellExtractor(*views)
+    shapes = [
+        (layer.side, len(layer.weights[0]) // layer.side**2, len(layer.weights))
+        for layer in locator.layers
+    ]
+
+    def estimate(frame: Frame) -> float:
+        active = active_cells(locator.gate, extractor.features(frame).astype(np.int64))
+        share = np.count_nonzero(active) / max(1, active.size)
+        return cost.estimate_locator(*views, shapes, frame.format, frame.width, frame.height, share)
+
+    return estimate

@@ -30,6 +30,8 @@ class Examples:
     dots: Dots | None
     #: The model's names, pixel format, size, scale and region. A head adds what it learns.
     blank_design: Design
+    #: "sum" or "locate", if the user chose.
+    method: str | None
     conveyor: bool
     paper: bool
     dimensions: int | None
@@ -61,7 +63,7 @@ def make_examples(pictures: LabelledPictures, options: Options) -> Examples:
     if design.roi:
         sizes[:] = design.roi[2:]
         if dots is not None:
-            dots, counts = framing.within_region(dots, design.roi, len(labels.names))
+            dots, counts = framing.within_region(dots, labels.targets, design.roi)
             labels = labels._replace(targets=counts)
     dimensions = options.get("dimensions")
     return Examples(
@@ -70,6 +72,7 @@ def make_examples(pictures: LabelledPictures, options: Options) -> Examples:
         labels=labels,
         dots=dots,
         blank_design=design,
+        method=options.get("method"),
         conveyor=bool(options.get("conveyor")),
         paper=bool(options.get("paper")),
         dimensions=None if dimensions is None else int(dimensions),

@@ -116,15 +116,22 @@ def scaled_region(roi: Sequence[int], scale: Scale, sizes: Sequence[tuple[int, i
     return left, top, right - left, bottom - top
 
 
-def within_region(dots: Dots, region: Region, outputs: int) -> tuple[Dots, NDArray[np.float64]]:
-    """The dots in `region`, measured from its corner, and the counts that they make."""
+def within_region(
+    dots: Dots, counts: NDArray[np.float64], region: Region
+) -> tuple[Dots, NDArray[np.float64]]:
+    """The dots in `region`, measured from its corner, and the counts that they make.
+
+    The counts of a picture with no dots are taken to be the region's already.
+    """
     left, top, width, height = region
-    kept = []
-    for marks in dots:
-        moved = marks - [left, top, 0]
-        x, y = moved[:, 0], moved[:, 1]
-        kept.append(moved[(x >= 0) & (x < width) & (y >= 0) & (y < height)])
-    return kept, np.array([tally(marks, outputs) for marks in kept], np.float64)
+    kept, counts = list(dots), np.array(counts, np.float64)
+    for index, marks in enumerate(dots):
+        if marks is not None:
+            moved = marks - [left, top, 0]
+            x, y = moved[:, 0], moved[:, 1]
+            kept[index] = inside = moved[(x >= 0) & (x < width) & (y >= 0) & (y < height)]
+            counts[index] = tally(inside, counts.shape[1])
+    return kept, counts
 
 
 def training_frames(

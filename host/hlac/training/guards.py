@@ -12,7 +12,7 @@ from struct import calcsize
 
 import numpy as np
 
-from hlac.engine.features import FeatureExtractor
+from hlac.engine.features import extractor_of
 from hlac.frames import Frame, to_frame
 from hlac.training import augmentation, tuning
 from hlac.training.arrays import Floats, Mask, some_of
@@ -96,7 +96,7 @@ def _with_guard_meters(design: Design, pixels: int) -> Design:
 
 def _signals(design: Design, frames: Iterable[Frame]) -> Floats:
     """Shaped (frames, signals): every meter's statistics, then every plane's densities."""
-    extractor = FeatureExtractor(design.planes, design.meters)
+    extractor = extractor_of(design)
     rows = []
     for frame in frames:
         counts, stats = extractor.counts_and_stats(frame)

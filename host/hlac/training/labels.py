@@ -12,7 +12,8 @@ from hlac_spec.errors import HlacError
 from hlac_spec.model import TASK_NAMES
 
 Targets = ArrayLike | Mapping[str, ArrayLike]
-Dots = Sequence[NDArray[np.float64]]
+#: For each picture, rows of x, y and output index; or None if it has only its totals.
+Dots = Sequence[NDArray[np.float64] | None]
 
 
 class Labels(NamedTuple):
@@ -135,15 +136,20 @@ def tally(dots: NDArray[np.float64], outputs: int) -> NDArray[np.intp]:
     return np.bincount(dots[:, 2].astype(np.intp), minlength=outputs)
 
 
-def as_dots(dots: Sequence[ArrayLike], labels: Labels, sizes: Sequence[tuple[int, int]]) -> Dots:
+def as_dots(
+    dots: Sequence[ArrayLike | None], labels: Labels, sizes: Sequence[tuple[int, int]]
+) -> Dots:
     """Rows of x, y and output index, inside images of `sizes` and agreeing with their counts."""
     if labels.task != "count":
         raise HlacError(f"dots are for counting, but the task is to {labels.task}")
     if len(dots) != len(sizes):
         raise HlacError(f"there are {len(sizes)} images but {len(dots)} lists of dots")
     outputs = len(labels.names)
-    checked = []
+    checked: list[NDArray[np.float64] | None] = []
     for index, (given, counts, size) in enumerate(zip(dots, labels.targets, sizes, strict=True)):
+        if given is None:
+            checked.append(None)
+            continue
         rows = _array(given, f"dots of image {index}")
         rows = rows if rows.size else np.empty((0, 3))
         if rows.shape[1:] == (2,) and outputs == 1:

@@ -10,10 +10,13 @@ from hlac.progress import Progress
 from hlac_spec import limits
 from hlac_spec.errors import HlacError
 
+METHODS = ("sum", "locate")
+
 
 class Options(TypedDict, total=False):
     """`docs/python.md` describes each. None stands for the default."""
 
+    method: str | None
     paper: bool
     budget: float | None
     dimensions: int | None
@@ -37,6 +40,13 @@ def check_options(options: Mapping[str, Any]) -> None:
     _check_width(options.get("width"), options.get("board"))
     if options.get("paper") and (budget is not None or options.get("conveyor")):
         raise HlacError("the paper's recipe is fixed: it takes no budget and makes no conveyor")
+    method = options.get("method")
+    if method not in (None, *METHODS):
+        raise HlacError(f"the method is sum or locate, not {method!r}")
+    if method == "locate" and options.get("paper"):
+        raise HlacError("the paper's recipe is a sum; it does not locate")
+    if method == "locate" and options.get("conveyor"):
+        raise HlacError("a conveyor model is a sum; a locator needs whole frames")
 
 
 def _check_width(width: int | None, board: str | None) -> None:
@@ -53,6 +63,8 @@ def _check_width(width: int | None, board: str | None) -> None:
 def check_options_suit_task(options: Options, task: str) -> None:
     if options.get("conveyor") and task != "count":
         raise HlacError(f"a conveyor model counts, but the task is to {task}")
+    if options.get("method") == "locate" and task != "count":
+        raise HlacError(f"a locator counts, but the task is to {task}")
     dimensions = options.get("dimensions")
     if dimensions is None:
         return

@@ -34,13 +34,12 @@ class LabelledPictures:
 
 def from_dataset(dataset: Dataset) -> LabelledPictures:
     _check_enough(len(dataset.images))
-    dotted = [dots for dots in dataset.dots or () if dots is not None]
     return LabelledPictures(
         images=dataset.images,
         sizes=dataset.sizes,
         colour=dataset.colour,
         labels=Labels(dataset.task, dataset.names, dataset.targets),
-        dots=dotted if len(dotted) == len(dataset.images) else None,
+        dots=dataset.dots,
         scale=dataset.scale,
         tones=dataset.tones,
         camera=dataset.camera,
@@ -53,7 +52,7 @@ def from_arrays(
     *,
     task: str | None = None,
     names: Sequence[str] | None = None,
-    dots: Sequence[ArrayLike] | None = None,
+    dots: Sequence[ArrayLike | None] | None = None,
     board: str | None = None,
     width: int | None = None,
 ) -> LabelledPictures:
@@ -75,7 +74,7 @@ def from_arrays(
         sizes = [scaled_size(size, scale) for size in sizes]
         if marks is not None:
             factor = scale[0] / scale[1]
-            marks = [rows * [factor, factor, 1] for rows in marks]
+            marks = [None if rows is None else rows * [factor, factor, 1] for rows in marks]
     colour = any(_has_colour(image) for image in reduced)
     return LabelledPictures(reduced, sizes, colour, labels, marks, scale)
 

@@ -5,6 +5,7 @@ pictures -> frames -> the head's fit -> guards -> measured cost -> verdict
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Unpack
 
 from numpy.typing import ArrayLike
@@ -13,17 +14,20 @@ from threadpoolctl import threadpool_limits
 from hlac.data import Dataset
 from hlac.model import Model
 from hlac.progress import silent
+from hlac.task import Task
 from hlac.training import tuning, validation
 from hlac.training.budget import default_budget, measured_cost
 from hlac.training.examples import Examples, make_examples
 from hlac.training.guards import add_guards, without_spare_guards
-from hlac.training.heads import head_for
+from hlac.training.heads import classify, measure, paper
 from hlac.training.heads.interface import Fit
 from hlac.training.labels import Targets
+from hlac.training.methods import best_counter
 from hlac.training.options import Options, check_options
 from hlac.training.pictures import LabelledPictures, from_arrays, from_dataset
 from hlac.verdict import Verdict
 from hlac_spec.design import encode
+from hlac_spec.model import COUNT
 
 
 def train(
@@ -32,7 +36,7 @@ def train(
     *,
     task: str | None = None,
     names: Sequence[str] | None = None,
-    dots: Sequence[ArrayLike] | None = None,
+    dots: Sequence[ArrayLike | None] | None = None,
     **options: Unpack[Options],
 ) -> Model:
     """Train on grey (h, w) or RGB (h, w, 3) arrays. `model.verdict` says what to expect of it.
@@ -40,8 +44,9 @@ def train(
     `targets` has a number, a row of numbers or a class for each image, or is a dict of columns.
     Unless `task` says otherwise, whole numbers are counts, other numbers are measurements and words
     are classes. `dots` gives each image's objects as rows of x, y and, with several outputs, the
-    output's index. Images wider than 640 pixels are all reduced by one factor, which the model
-    records; `dots` and `roi` are in the pixels of the arrays as given.
+    output's index; or None for an image that has only its totals. Images wider than 640 pixels are
+    all reduced by one factor, which the model records; `dots` and `roi` are in the pixels of the
+    arrays as given.
     """
     check_options(options)
     pictures = from_arrays(
@@ -65,10 +70,16 @@ def train_dataset(dataset: Dataset, **options: Unpack[Options]) -> Model:
 def _train(pictures: LabelledPictures, options: Options) -> Model:
     examples = make_examples(pictures, options)
     budget = options.get("budget") or default_budget(examples)
-    head = head_for(examples)
+    progress = options.get("progress", silent)
+    finish = partial(_finish, examples=examples, budget=budget)
     with threadpool_limits(1):  # sums in one order give the same bytes on any number of cores
-        fit = head(examples, budget, options.get("progress", silent))
-        return _finish(fit, examples, budget)
+        if examples.paper:
+            return finish(paper.fit(examples, budget, progress))
+        if examples.labels.task == Task.CLASSIFY:
+            return finish(classify.fit(examples, budget, progress))
+        if examples.labels.task == Task.MEASURE:
+            return finish(measure.fit(examples, budget, progress))
+        return best_counter(examples, budget, progress, finish)
 
 
 def _finish(fit: Fit, examples: Examples, budget: float) -> Model:
@@ -94,6 +105,7 @@ def _finish(fit: Fit, examples: Examples, budget: float) -> Model:
         held_out=fit.held_out,
         instructions_per_pixel=instructions,
         advice=fit.advice,
+        method=design.head if design.task == COUNT else None,
     )
     design = replace(design, notes={**notes, "cost": _three_digits(instructions)})
     return Model(encode(design), verdict)

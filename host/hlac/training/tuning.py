@@ -8,7 +8,7 @@ import numpy as np
 
 # ---- Budget and cost
 
-DEFAULT_INSTRUCTIONS_A_FRAME = 16 * 160 * 120  # the budget, unless the user gives one
+DEFAULT_INSTRUCTIONS_A_FRAME = 8_000_000  # the budget, unless the user gives one
 DEFAULT_INSTRUCTIONS_A_PIXEL = 16.0  # the budget instead, on frames so large that this is more
 GUARDS_COST_A_GREY_PIXEL = 0.7  # instructions that a search leaves for the guards' meters
 GUARDS_COST_A_COLOUR_PIXEL = 0.55  # the same in colour
@@ -29,6 +29,7 @@ ENOUGH_PICTURES = 40  # pictures, under which a poor model is told to add more
 USELESS_ERROR = 0.7  # share of the error of guessing, over which a model is called useless
 ROUGH_ERROR = 0.25  # objects: a count's error over this earns advice,
 ROUGH_RELATIVE_ERROR = 0.1  # if it is also over this share of the mean count
+LEAST_BASELINE = 0.5  # objects: the least error of guessing by which an output is weighed
 ROUGH_MEASUREMENT = 0.2  # share of the error of guessing, over which a measurer earns advice
 FEW_IN_A_CLASS = 5  # pictures, under which a class is named as too small
 NOTABLE_CONFUSIONS = 3  # pictures, from which a pair of classes is named as confused
@@ -340,3 +341,135 @@ PAPER_AREA_TERM_ERROR = 0.5  # share of the held-out error, under which an area 
 PAPER_UNITS_A_MEASUREMENT = 1000  # in the mean label, for the next two; a count's unit is 1
 PAPER_ROUNDING = 0.002  # units by which rounding the weights should move a prediction at most
 PAPER_WORST_ROUNDING = 0.05  # units, past which the plane is listed twice
+
+# ---- Locator: cells, planes and networks
+
+CELL_SIZES = (4, 8, 16, 32)  # frame pixels to a cell's side
+CELLS_AN_OBJECT = 4  # cells across an object, at the size that suits it
+FEWEST_CELLS_ACROSS = 4  # cells along a frame's shorter side
+FINE_RADIUS = 2  # of the fine planes' local mean, in their own pixels
+SPARSE_FINE_RADIUS = 1  # the same where those pixels are twice as large
+BROAD_RADIUS = 6  # the same for the broad planes
+FINE_OFFSETS = (-6, -20, 8)  # 128ths of the local mean: the fine planes' levels
+BROAD_OFFSETS = (-8, -32, 12)  # the same for the broad planes
+OTHER_CONTRASTS = (0.5, 2.5)  # times those offsets: for faint objects, and for noisy grounds
+CHANNELS = ((8, 8, 8, 8), (8, 8, 8), (8, 4, 4), (4, 4))  # of each hidden layer; largest first
+KINDS_CHANNELS = (12, 8, 8, 12)  # a larger network, offered for several kinds
+MOST_WEIGHTS = 2750  # in a network, so that the model stays within 4 KB
+LEAST_ACTIVE_SHARE = 0.05  # of the cells: a recipe must leave room for a network on so many
+ACTIVITY_FRAMES = 64  # frames on which the share of active cells is measured
+
+# ---- Locator: the gate
+
+GATE_GRIDS = 300  # variants to which it is fitted
+GATE_OBJECTS = 2000  # objects among them, at most
+GATE_BACKGROUND_CELLS = 80  # cells of each variant that stand for its background
+GATE_PENALTY = 1e-3  # on the squared weights of standardised features
+GATE_CELLS_AN_OBJECT = 3  # of the nine around its dot, at which the gate should open
+GATE_PARTIAL = 0.01  # share of augmented objects for which it opens at fewer
+GATE_MISSES = 0.001  # share for which it opens at none
+LEAST_FEATURE_SPREAD = 2.0  # of a byte: added to each feature's deviation before dividing by it
+WHITENING_FLOOR = 0.02  # share of a feature's variance, under which a direction is not amplified
+
+# ---- Locator: augmentation
+
+PART_CELLS = 40  # cells across a variant
+NEAR_OBJECT_SHARE = 0.6  # of the variants, placed so as to hold an object
+TURNED_SHARE = 0.7  # of the variants, turned by any angle
+PART_ZOOM = 0.3  # natural logarithm of the greatest change of scale
+WHOLE_ZOOM = 0.2  # the same for whole pictures
+STRETCH = 0.04  # deviation of the logarithm of the aspect ratio
+DARKEST = 0.74  # times a picture's tones: the least exposure
+BRIGHTEST = 1.25  # and the greatest
+BRIGHTEST_BACKGROUND = 245  # grey level to which an exposure may raise the background
+COLOUR_CAST = 0.015  # deviation of the logarithm of each primary's gain
+GAMMA_SPREAD = 0.1  # deviation of the logarithm of gamma
+BLURRED_SHARE = 0.25  # of the variants
+GREATEST_BLUR = 1.3  # pixels of deviation
+NOISY_SHARE = 0.15  # of the variants, with sensor noise added
+CLUTTERED_SHARE = 0.2  # of the variants, crossed by bars
+MOST_BARS = 3  # in one variant
+BAR_LENGTHS = (4, 10)  # objects: the range of each arm's length
+BAR_WIDTHS = (0.1, 1.6)  # objects: the range of a bar's width
+BAR_CLEARANCE = 0.7  # objects: the radius around each dot that no bar covers
+TEXTURE_GRAINS = (2, 12)  # pixels: the range of the size of a bar's mottling
+TEXTURE_CONTRAST = 35  # grey levels: the greatest deviation of that mottling
+TEXTURE_TINT = 15  # grey levels: the deviation of a bar's colour from grey
+
+# ---- Locator: descent
+
+FULL_EFFORT_PIXELS = 6 << 20  # training pixels, under which steps and variants go as their root
+LEAST_EFFORT = 0.2  # share of the steps and variants that even the smallest set gets
+VARIANTS = 1000  # on which the final network is trained
+STEPS = 7000  # of the final network
+LOCATOR_FOLDS = 4  # of cross-validation
+FOLD_STEPS = 2000  # of each fold's network
+BATCH_CELLS = 2000  # active cells in a step, at least
+MOST_BATCH_SAMPLES = 32  # variants in a step, however few their active cells
+LEARNING_RATE = 0.015  # Adam's step
+WARM_UP_STEPS = 60  # over which it rises from zero
+COOLING_SHARE = 0.9  # of the steps, over which it falls to zero at the end
+WEIGHT_DECAY = 0.06  # share of the learning rate by which weights shrink, in trials
+DECAY_A_SHARE_WRONG = 0.7  # the final decay, for each miscount an object in the best trial
+DECAY_RANGE = (0.06, 0.3)  # the least and the greatest final decay
+ACTIVATION_CEILING = 20.0  # of a hidden channel, where the kernel's byte reaches 255
+FIRST_LOGIT = -3.0  # that an untrained network gives
+FIRST_OUTPUT_GAIN = 0.3  # times He's scale, for its last layer's weights
+PEAK_PULL = 1.0  # logits for each squared cell, by which a peak is drawn toward its dot
+OBJECT_WEIGHT = 1.2  # of a missed object in the loss, against 1 for a false one
+NEIGHBOUR_WEIGHT = 0.03  # of a cell that a peak beside it hides
+GREATEST_THRESHOLD = 2.0  # logits by which held-out pictures may move what counts as an object
+THRESHOLD_SMOOTHING = 0.4  # logits over which their errors are averaged
+THRESHOLD_PENALTY = 1.5  # miscounts that a move of one logit has to save
+QUANTISING_SAMPLES = 150  # variants on which activations' ranges and rounding errors are found
+
+# ---- Locator: trials
+
+TRIAL_VARIANTS = 120  # on which a trial is trained
+TRIAL_CHECKS = 50  # whole variants on which it is judged
+TRIAL_STEPS = 900  # of a trial
+TRIAL_RATE = 0.025  # Adam's step there
+NEGLIGIBLE_MISTAKES = 0.1  # objects a picture, under which trials are ranked mostly by cost
+FLAWLESS_ERROR = 0.021  # objects a picture, within which the cheapest trial wins outright
+COST_EXPONENT = 0.1  # twice the instructions have to bring 7 % fewer mistakes
+CELL_EXPONENT = 0.4  # cells of twice the size count as making 32 % more mistakes
+CLEAR_GAIN = 0.7  # times the usual planes' score, under which other planes replace them
+DENSEST_PEAKS = 0.5  # share of the peaks that a grid can hold, over which no locator is tried
+TIED_MISCOUNTS = 1.01  # over all the pictures, by which a locator may trail the sum and tie
+HOPELESS_RATIO = 3  # times the sum's error, plus the next, from which a locator is given up
+HOPELESS_MARGIN = 1.0  # objects a picture
+
+# ---- Locator: learning from totals
+
+BLOB_PICTURES = 40  # on which blob detectors are compared
+BLOB_REDUCTIONS = (2, 4, 8, 16, 32)  # frame pixels to one of a cue's
+BLOB_SIGMAS = (1.5, 2.1)  # of the smoothing, in a cue's pixels
+MOST_CUE_PIXELS = 40_000  # in a cue; finer blobs would need cells that no budget allows
+BLOB_ROUNDNESS = 0.8  # from 0 for the Laplacian to 1 for the weaker curvature alone
+BLOB_SIGMA_IN_CELLS = 1.6  # cells to the sigma of the smoothing that best finds an object
+DOTS_TO_START_FROM = 15  # dots, from which those of the user replace the blobs
+TEACHERS = 2  # sizes of cell that are tried
+TEACHER_PICTURES = 100  # from which a teacher learns
+TEACHER_VARIANTS = 200  # whole variants of them
+TEACHER_FIRST_STEPS = 350  # on blobs or dots
+TEACHER_STEPS = 900  # on totals
+TEACHER_RATE = 0.01  # Adam's step there
+OFF_PEAK_WEIGHT = 0.2  # in the loss, of a cell that is no peak
+POSTERIOR_SHARPNESS = 2.0  # times the logits, so that peaks are driven to yes or no
+POSTERIOR_STEPS = 3  # of Newton's method, to make the chances add up to a total
+POSTERIOR_DAMPING = 0.2  # objects a logit, added to the slope of that sum
+CENTROID_TEMPERATURE = 3.0  # logits by which a neighbour's pull on an estimated dot falls by e
+
+# ---- Locator: crowds
+
+CROWDED_SHARE = 0.15  # of the variants, with objects pasted in
+TRIED_CUTOUTS = 12  # objects of each picture that are tried for cutting out
+CUTOUT_REACH = 1.25  # objects, from a dot to the edge of the square that is searched
+CUTOUT_LEVEL = 0.4  # share of an object's contrast at which it is cut from its background
+PLAIN_GROUND = 0.1  # share of that contrast, within which a plain background stays
+PLAIN_GROUND_SHARE = 0.6  # of the square around an object, that has to be such background
+GREATEST_OVERLAP = 0.06  # share of a pasted object's area that may cover others
+CUTOUT_OFF_CENTRE = 0.2  # widths by which a cut-out's centre may lie from its dot
+UNCUT_OBJECT_REACH = 0.5  # share of that square, kept clear around an object that was not cut out
+PASTED_OBJECTS = (3, 20)  # the range of the number of tries to paste one
+PASTED_AN_OBJECT = 2  # tries for each real object, at most, so that rare objects stay rare

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hlac.training import tuning
 from hlac.training.arrays import Floats, Indices, Mask
 
 
@@ -37,6 +38,12 @@ def summarise(task: str, truth: NDArray[Any], predicted: NDArray[Any]) -> ErrorS
     errors = absolute_errors(task, truth, predicted)
     exact_share = None if task == "measure" else float((errors == 0).all(axis=1).mean())
     return ErrorSummary(errors.mean(axis=0), _baseline(task, truth), exact_share)
+
+
+def output_weights(counts: Floats) -> Floats:
+    """Shares that make one error of several outputs', so that the commonest kind does not rule."""
+    weights = 1 / np.maximum(_baseline("count", counts), tuning.LEAST_BASELINE)
+    return np.asarray(weights / weights.sum())
 
 
 def whole_counts(sums: Floats) -> Floats:

@@ -13,6 +13,7 @@ from hlac.progress import Progress
 from hlac.training import augmentation, tuning, validation
 from hlac.training.arrays import Counts, Floats, spread_out
 from hlac.training.candidates import with_own_meters
+from hlac.training.labels import Dots
 from hlac.training.regression.problem import (
     FRAME_AREA,
     FROM_COUNTS,
@@ -117,7 +118,7 @@ def _with_or_without_dots(
     """Training from totals, or from dots if they do better. Costs are for a `typical` frame."""
     rows = Rows(pool, problem.truth, robust_sample_weight(problem, pool))
     from_totals = _CrossValidation(problem, rows, typical, progress)
-    if not problem.dots:
+    if not problem.dots or not _mostly_dotted(problem.dots):
         return from_totals
 
     pool = pool_for_windows(problem, pool)
@@ -127,6 +128,12 @@ def _with_or_without_dots(
     crowded = np.median(problem.totals) >= tuning.CROWD
     tolerated = tuning.DOTS_ERROR_IN_CROWDS if crowded else tuning.DOTS_ERROR_ELSEWHERE
     return from_dots if from_dots.error <= tolerated * from_totals.error else from_totals
+
+
+def _mostly_dotted(dots: Dots) -> bool:
+    """Beside windows, totals weigh little. So a few pictures' dots would drown the rest."""
+    marked = sum(len(rows) > 0 for rows in dots if rows is not None)
+    return marked > sum(rows is None for rows in dots)
 
 
 def _solution(validated: _CrossValidation, selection: Selection) -> Solution:

@@ -1,6 +1,6 @@
 """Training rows from dots: the features and the number of dots in overlapping soft windows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -29,7 +29,7 @@ class _Profile(NamedTuple):
     on_dots: Floats  # (windows, dots)
 
 
-def _object_size(dots: Dots) -> float:
+def _object_size(dots: Iterable[Floats]) -> float:
     """The distance between close neighbours, which is about an object's width."""
     gaps = []
     for rows in dots:
@@ -78,12 +78,13 @@ def build_windows(
     for first in range(0, len(pool.planes), tuning.PLANES_A_BATCH):
         batch = pool.planes[first : first + tuning.PLANES_A_BATCH]
         extractors.append(FeatureExtractor(*with_own_meters(batch, pool.meters)))
-    object_size = _object_size(dots)
+    dotted = {index: rows for index, rows in enumerate(dots) if rows is not None}
+    object_size = _object_size(dotted.values())
     from_counts = FROM_COUNTS.astype(np.float32)
 
     def windows_of(index: int) -> Windows:
         frame = frames[index]
-        x, y, output = dots[index].T
+        x, y, output = dotted[index].T
         deviation = _window_deviation(frame, object_size)
         tile = 32 if deviation >= 32 else 16
         down = _profile(frame.height, y, tile=tile, deviation=deviation, object_size=object_size)
@@ -99,7 +100,7 @@ def build_windows(
         one_hot = np.eye(outputs)[output.astype(int)]
         return Windows(np.concatenate(features), on_dots @ one_hot, np.full(count, index))
 
-    each = list(map_ahead(windows_of, progress(range(len(frames)), "Matching dots")))
+    each = list(map_ahead(windows_of, progress(dotted, "Matching dots")))
     return Windows(
         features=np.concatenate([windows.features for windows in each], axis=1),
         dots=np.concatenate([windows.dots for windows in each]),

@@ -1,0 +1,59 @@
+"""A locator's training pictures, and the variants of them that it learns from."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import TypeVar
+
+import numpy as np
+
+from hlac.engine.parallel import map_ahead
+from hlac.frames import Frame
+from hlac.progress import Progress, silent
+from hlac.training.arrays import Floats, Indices, spread_out
+from hlac.training.locating.gate import Grid
+from hlac.training.locating.search_space import Recipe
+from hlac.training.locating.variants import Augmenter, Variant
+
+Made = TypeVar("Made")
+
+
+@dataclass(frozen=True)
+class DottedPictures:
+    frames: Sequence[Frame]
+    #: Shaped (frames, kinds).
+    totals: Floats
+    #: For each frame, rows of x, y and kind: the user's, or estimated.
+    dots: Sequence[Floats]
+
+    @property
+    def everyone(self) -> Indices:
+        return np.arange(len(self.frames))
+
+    def grid(self, recipe: Recipe, picture: int) -> Grid:
+        """Of a picture as it is."""
+        return grid_of(recipe, picture, Variant(self.frames[picture], self.dots[picture]))
+
+    def augmented(
+        self,
+        pictures: Indices,
+        count: int,
+        make: Callable[[int, Augmenter], Made],
+        progress: Progress = silent,
+    ) -> list[Made]:
+        """About `count` results of `make`, shared evenly among `pictures`. Each is read once."""
+        chosen = pictures[spread_out(len(pictures), count)].tolist()
+        repeats = round(count / len(chosen))
+
+        def make_all(picture: int) -> list[Made]:
+            rng = np.random.default_rng([picture, count])
+            augmenter = Augmenter(self.frames[picture], self.dots[picture], rng)
+            return [make(picture, augmenter) for _ in range(repeats)]
+
+        made: Iterator[list[Made]] = map_ahead(make_all, chosen)
+        return list(chain.from_iterable(progress(made, "Varying pictures", len(chosen))))
+
+
+def grid_of(recipe: Recipe, picture: int, variant: Variant) -> Grid:
+    dots = variant.dots / [recipe.cell, recipe.cell, 1]
+    return Grid(picture, recipe.extractor.features(variant.frame), dots)

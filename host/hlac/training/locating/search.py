@@ -1,0 +1,127 @@
+"""Choosing the cell size and the planes, by short trials."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from hlac.engine.parallel import map_ahead
+from hlac.progress import Progress
+from hlac.training import tuning, validation
+from hlac.training.arrays import Floats
+from hlac.training.candidates import GREEN
+from hlac.training.locating.descent import Descent
+from hlac.training.locating.detections import peaks_in
+from hlac.training.locating.gate import fit_gate
+from hlac.training.locating.losses import dot_loss
+from hlac.training.locating.network import Network
+from hlac.training.locating.pictures import DottedPictures, grid_of
+from hlac.training.locating.search_space import Recipe, SearchSpace
+from hlac.training.locating.variants import Variant
+
+_Variants = Sequence[tuple[int, Variant]]
+
+
+class Trial(NamedTuple):
+    recipe: Recipe
+    #: For each kind: the objects missed and invented in a picture,
+    mistakes: Floats
+    #: and the mean absolute error of the count.
+    errors: Floats
+    #: Estimated instructions a pixel.
+    cost: float
+
+
+class _Trials:
+    """Every recipe learns from parts of the pictures, and is judged on the same whole variants.
+
+    So short a training learns little by heart, and holding pictures out would only add noise.
+    """
+
+    def __init__(self, pictures: DottedPictures, space: SearchSpace, effort: float) -> None:
+        self._pictures = pictures
+        self._space = space
+        self._effort = effort
+        self._checks = pictures.augmented(
+            pictures.everyone,
+            tuning.TRIAL_CHECKS,
+            lambda picture, augmenter: (picture, augmenter.whole()),
+        )
+
+    def parts(self, cell: int) -> _Variants:
+        return self._pictures.augmented(
+            self._pictures.everyone,
+            round(self._effort * tuning.TRIAL_VARIANTS),
+            lambda picture, augmenter: (picture, augmenter.part(cell)),
+        )
+
+    def run(self, recipe: Recipe, parts: _Variants) -> Trial | None:
+        """None if the gate leaves too many cells for any network within the budget."""
+        grids = [grid_of(recipe, *part) for part in parts]
+        gate = fit_gate(grids)
+        checked = [grid_of(recipe, *check) for check in self._checks]
+        active_share = gate.active_share(checked)
+        shapes = self._space.best_network(recipe, active_share)
+        if shapes is None:
+            return None
+        network = Network(shapes, np.random.default_rng(0))
+        steps = np.sqrt(self._effort) * tuning.TRIAL_STEPS
+        samples = [gate.sample(grid) for grid in grids]
+        Descent(network, dot_loss, samples, steps=steps, rate=tuning.TRIAL_RATE).run()
+
+        mistakes, errors = [], []
+        for grid in checked:
+            peaks = peaks_in(network, gate.sample(grid))
+            totals = self._pictures.totals[grid.picture]
+            mistakes.append(peaks.expected_mistakes(totals))
+            errors.append(np.abs(peaks.counts() - totals))
+        cost = self._space.cost(recipe, shapes, active_share)
+        return Trial(recipe, np.mean(mistakes, axis=0), np.mean(errors, axis=0), cost)
+
+    def first_affordable(self, cell: int) -> Trial | None:
+        recipes = [recipe for recipe in self._space.recipes(cell) if self._space.affordable(recipe)]
+        parts = self.parts(cell) if recipes else []
+        return next(filter(None, (self.run(recipe, parts) for recipe in recipes)), None)
+
+
+def _alternatives(recipe: Recipe) -> list[Recipe]:
+    """For fainter objects, for noisier grounds, and two that cost less."""
+    others = [replace(recipe, contrast=contrast) for contrast in tuning.OTHER_CONTRASTS]
+    if recipe.colour:
+        others.append(replace(recipe, channel=GREEN))
+    if not recipe.sparse:
+        others.append(replace(recipe, sparse=True))
+    return others
+
+
+def rank_recipes(
+    pictures: DottedPictures, space: SearchSpace, effort: float, progress: Progress
+) -> list[Trial]:
+    """The trials of recipes that fit the budget, best first. Of equals, the cheapest is best."""
+    trials = _Trials(pictures, space, effort)
+    kind_weights = validation.output_weights(pictures.totals)
+
+    def score(trial: Trial) -> float:
+        mistakes = (trial.mistakes + tuning.NEGLIGIBLE_MISTAKES) @ kind_weights
+        # Fine cells gain the most from the full training that follows.
+        handicap = trial.recipe.cell**tuning.CELL_EXPONENT
+        return float(mistakes * handicap * trial.cost**tuning.COST_EXPONENT)
+
+    def ranked(results: Iterable[Trial | None]) -> list[Trial]:
+        return sorted(filter(None, results), key=score)
+
+    cells = space.cell_sizes()
+    by_cell = ranked(
+        progress(map_ahead(trials.first_affordable, cells), "Trying cells", len(cells))
+    )
+    if not by_cell:
+        return []
+    usual = by_cell[0]
+    others, parts = _alternatives(usual.recipe), trials.parts(usual.recipe.cell)
+    results = map_ahead(lambda recipe: trials.run(recipe, parts), others)
+    tried = ranked(progress(results, "Trying planes", len(others)))
+    # A short trial is noisy, and the usual planes are the safest on what it has not seen.
+    clearly_better = [trial for trial in tried if score(trial) < tuning.CLEAR_GAIN * score(usual)]
+    flawless = [t for t in by_cell + tried if t.errors @ kind_weights <= tuning.FLAWLESS_ERROR]
+    return sorted(flawless, key=lambda trial: trial.cost) + clearly_better + by_cell
