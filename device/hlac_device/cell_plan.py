@@ -4,7 +4,7 @@ from array import array
 
 from hlac_device import layout, stages
 from hlac_device.layout import (
-    Band,
+    BAND_BYTES,
     Block,
     CellPlane,
     CellTone,
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from hlac_spec import planes as spec
     from hlac_spec.heads.locate import Records, StoredLayer
 
-_BAND_BYTES = 4 * Band.WORDS
 _BLOCK_OUTPUTS = 4
 
 
@@ -104,8 +103,8 @@ class CellPlan(Plan):
         self._add_planes(lag, gate)
         self._add_tones(lag, gate[first_tone:])
         # The gate needs a band, and sums for as many cells as the planes' last words hold.
-        self.need_scratch(_BAND_BYTES + 4 * (self._columns + 16))
-        self.need_scratch(_BAND_BYTES * len(self._planes))
+        self.need_scratch(BAND_BYTES + 4 * (self._columns + 16))
+        self.need_scratch(BAND_BYTES * len(self._planes))
 
         depth = self._add_network(self._network) if self._network else 0
         self._set(Locator.DEPTH, depth)
@@ -189,7 +188,7 @@ class CellPlan(Plan):
 
         The first reads one cell's features instead, which follow the planes' bands.
         """
-        inputs = _BAND_BYTES * len(self._planes)
+        inputs = BAND_BYTES * len(self._planes)
         sizes = [inputs + whole_words(layers[0].inputs)]
         sizes += [self._columns * whole_words(layer.outputs) for layer in layers]
         total = max(sizes[k] + sizes[k + 1] for k in range(len(layers)))

@@ -324,6 +324,7 @@ class Block:
 
 HEADER_BYTES = 4 * Header.WORDS
 NODE_BYTES = 4 * Node.WORDS
+BAND_BYTES = 4 * Band.WORDS
 COUNTS_BYTES = 4 * MASK_COUNT
 
 

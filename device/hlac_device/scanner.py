@@ -52,7 +52,13 @@ class Scanner:
         self.begin()
 
     def _plan(
-        self, data: bytes, width: int, height: int, fmt: "int | None", stride: int, all_objects: bool
+        self,
+        data: bytes,
+        width: int,
+        height: int,
+        fmt: "int | None",
+        stride: int,
+        all_objects: bool,
     ) -> "tuple[array[int], int, int]":
         """Check the model and the frame. Returns the state's first words, its size, and the
         parts of the kernel that it needs."""

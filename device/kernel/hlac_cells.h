@@ -9,87 +9,105 @@
 
 enum { HLAC_AREA, HLAC_OUTLINE, HLAC_DIAGONALS };
 
-/* The number of set bits in each pair of bits. */
-HLAC_INLINE uint32_t hlac_pair_sums(uint32_t bits) { return bits - (bits >> 1 & 0x55555555u); }
-
-/* Running sums for the even and the odd cells of a word. Cells 2 pixels wide have a nibble each.
- * Wider ones are summed 4 pixels to a byte. */
+/* Sums for the even and the odd cells of a word. */
 typedef struct {
     uint32_t even, odd;
 } hlac_lanes;
 
-HLAC_INLINE void hlac_add_to_lanes(hlac_lanes *lanes, uint32_t one, uint32_t other, int is_narrow) {
-    one = hlac_pair_sums(one);
-    other = hlac_pair_sums(other);
-    uint32_t even = (one & HLAC_LOW_PAIRS) + (other & HLAC_LOW_PAIRS);
-    uint32_t odd = (one >> 2 & HLAC_LOW_PAIRS) + (other >> 2 & HLAC_LOW_PAIRS);
-    if (!is_narrow) {
-        uint32_t fours = even + odd;
-        even = fours & HLAC_LOW_NIBBLES;
-        odd = fours >> 4 & HLAC_LOW_NIBBLES;
-    }
-    lanes->even += even;
-    lanes->odd += odd;
+/* Adds the set bits in each pair to nibbles. For now, `even` takes the odd pairs too. */
+HLAC_INLINE void hlac_add_pair_sums(hlac_lanes *nibbles, uint32_t bits) {
+    uint32_t pairs = bits - (bits >> 1 & 0x55555555u);
+    nibbles->even += pairs;
+    nibbles->odd += pairs >> 2 & HLAC_LOW_PAIRS;
 }
 
-/* Adds one row of a word: its `centres`, and those of them at which each straight run fails. */
-HLAC_INLINE void hlac_add_cell_row(hlac_lanes *lanes, uint32_t centres, const hlac_u32 *up,
-                                   const hlac_u32 *middle, const hlac_u32 *down, int is_narrow) {
+/* One amount in each 2x2 block of two rows, a nibble each. */
+HLAC_INLINE hlac_lanes hlac_block_sums(uint32_t a, uint32_t b, uint32_t c, uint32_t d) {
+    hlac_lanes nibbles = {0, 0};
+    hlac_add_pair_sums(&nibbles, a);
+    hlac_add_pair_sums(&nibbles, b);
+    hlac_add_pair_sums(&nibbles, c);
+    hlac_add_pair_sums(&nibbles, d);
+    nibbles.even -= nibbles.odd << 2;
+    return nibbles;
+}
+
+/* Gives one amount of two rows to a band. Blocks are cells if `side` is 2. Otherwise they are
+ * added, four pixels to a byte, to the first two phases. */
+HLAC_INLINE void hlac_keep_amount(hlac_band *band, int32_t amount, hlac_lanes nibbles,
+                                  int32_t side) {
+    hlac_u32 *phase = HLAC_AT(hlac_u32, band->amounts + amount, 0);
+    uint32_t even = nibbles.even, odd = nibbles.odd;
+    if (side == 2) {
+        phase[0] = even & HLAC_LOW_NIBBLES;
+        phase[HLAC_FEATURES_PER_PLANE] = odd & HLAC_LOW_NIBBLES;
+        phase[2 * HLAC_FEATURES_PER_PLANE] = even >> 4 & HLAC_LOW_NIBBLES;
+        phase[3 * HLAC_FEATURES_PER_PLANE] = odd >> 4 & HLAC_LOW_NIBBLES;
+        return;
+    }
+    /* Only the diagonals can reach 16 in two blocks: a full row cannot fail all along itself. */
+    if (amount != HLAC_DIAGONALS) even += odd, odd = 0;
+    phase[0] += (even & HLAC_LOW_NIBBLES) + (odd & HLAC_LOW_NIBBLES);
+    phase[HLAC_FEATURES_PER_PLANE] += (even >> 4 & HLAC_LOW_NIBBLES) + (odd >> 4 & HLAC_LOW_NIBBLES);
+}
+
+/* Counts the two middle ones of four rows: their pixels, and those at which each run fails. */
+HLAC_INLINE void hlac_count_two_rows(hlac_band *band, const hlac_u32 *word, const int32_t *rows,
+                                     uint32_t inside, int32_t side) {
+    const hlac_u32 *upper = HLAC_AT(const hlac_u32, word, rows[1]);
+    const hlac_u32 *lower = HLAC_AT(const hlac_u32, word, rows[2]);
+    uint32_t a = *upper & inside, b = *lower & inside;
+    if (side != 2 && !(a | b)) return;
 #define HLAC_WEST(row) (row[0] << 1 | row[-1] >> 31)
 #define HLAC_EAST(row) (row[0] >> 1 | row[1] << 31)
-    hlac_add_to_lanes(&lanes[HLAC_AREA], centres, 0, is_narrow);
-    hlac_add_to_lanes(&lanes[HLAC_OUTLINE], centres & ~(HLAC_WEST(middle) & HLAC_EAST(middle)),
-                      centres & ~(*up & *down), is_narrow);
-    hlac_add_to_lanes(&lanes[HLAC_DIAGONALS], centres & ~(HLAC_WEST(up) & HLAC_EAST(down)),
-                      centres & ~(HLAC_EAST(up) & HLAC_WEST(down)), is_narrow);
+    uint32_t a_west = HLAC_WEST(upper), a_east = HLAC_EAST(upper);
+    uint32_t b_west = HLAC_WEST(lower), b_east = HLAC_EAST(lower);
+    const hlac_u32 *above = HLAC_AT(const hlac_u32, word, rows[0]);
+    const hlac_u32 *below = HLAC_AT(const hlac_u32, word, rows[3]);
+    hlac_lanes outline = hlac_block_sums(a & ~(a_west & a_east), b & ~(b_west & b_east),
+                                         a & ~(*above & b), b & ~(a & *below));
+    hlac_keep_amount(band, HLAC_OUTLINE, outline, side);
+    hlac_lanes diagonals =
+        hlac_block_sums(a & ~(HLAC_WEST(above) & b_east), a & ~(HLAC_EAST(above) & b_west),
+                        b & ~(a_west & HLAC_EAST(below)), b & ~(a_east & HLAC_WEST(below)));
+    hlac_keep_amount(band, HLAC_DIAGONALS, diagonals, side);
+    hlac_keep_amount(band, HLAC_AREA, hlac_block_sums(a, b, 0, 0), side);
 #undef HLAC_EAST
 #undef HLAC_WEST
-}
-
-/* Sets one of the three amounts in each phase of a band. */
-HLAC_INLINE void hlac_set_amount(hlac_u32 *amount, hlac_lanes lanes, int32_t side) {
-    if (side == 2) {
-        amount[0] = lanes.even & HLAC_LOW_NIBBLES;
-        amount[HLAC_FEATURES_PER_PLANE] = lanes.odd & HLAC_LOW_NIBBLES;
-        amount[2 * HLAC_FEATURES_PER_PLANE] = lanes.even >> 4 & HLAC_LOW_NIBBLES;
-        amount[3 * HLAC_FEATURES_PER_PLANE] = lanes.odd >> 4 & HLAC_LOW_NIBBLES;
-    } else {
-        amount[0] = side == 4 ? lanes.even : lanes.even + lanes.odd;
-        amount[HLAC_FEATURES_PER_PLANE] = lanes.odd;
-    }
-}
-
-HLAC_INLINE void hlac_count_band(hlac_band *band, const hlac_u32 *word, uint32_t inside,
-                                 int32_t side, int is_narrow) {
-    hlac_lanes lanes[HLAC_FEATURES_PER_PLANE] = {{0, 0}, {0, 0}, {0, 0}};
-    const int32_t *row = band->rows + side;
-    do {
-        const hlac_u32 *middle = HLAC_AT(const hlac_u32, word, row[0]);
-        if (!*middle) continue;
-        hlac_add_cell_row(lanes, *middle & inside, HLAC_AT(const hlac_u32, word, row[-1]), middle,
-                          HLAC_AT(const hlac_u32, word, row[1]), is_narrow);
-    } while (--row != band->rows);
-    hlac_u32 *amounts = HLAC_AT(hlac_u32, band->amounts, 0);
-    hlac_set_amount(amounts + HLAC_AREA, lanes[HLAC_AREA], side);
-    hlac_set_amount(amounts + HLAC_OUTLINE, lanes[HLAC_OUTLINE], side);
-    hlac_set_amount(amounts + HLAC_DIAGONALS, lanes[HLAC_DIAGONALS], side);
 }
 
 /* Counts the cells of one word into the band. `word` is the state's address, moved on by as many
  * words; `inside` marks the pixels that belong to a cell. */
 HLAC_APART void hlac_locate_count(hlac_band *band, const hlac_u32 *word, uint32_t inside,
                                   int32_t side) {
-    if (side == 2) hlac_count_band(band, word, inside, 2, 1);
-    else hlac_count_band(band, word, inside, side == 4 ? 4 : 8, 0);
+    if (side == 2) {
+        hlac_count_two_rows(band, word, band->rows, inside, 2);
+        return;
+    }
+    hlac_u32 *first = HLAC_AT(hlac_u32, band->amounts, 0), *second = first + HLAC_FEATURES_PER_PLANE;
+    first[0] = first[1] = first[2] = second[0] = second[1] = second[2] = 0;
+    const int32_t *rows = band->rows + side;
+    const int32_t *top = band->rows;
+    do {
+        rows -= 2;
+        HLAC_HOLD(rows);
+        HLAC_HOLD(band); /* the sums are better left in memory than spilt there */
+        hlac_count_two_rows(band, word, rows, inside, 4);
+    } while (rows != top);
+    if (side == 8) first[0] += second[0], first[1] += second[1], first[2] += second[2];
 }
 
 /* Finds a plane's rows for the newest row of cells, or for the one before if `age` is 1. */
 HLAC_APART void hlac_locate_find_band(hlac_state *state, const hlac_cellplane *plane,
                                       hlac_band *band, int32_t age) {
     const hlac_node *node = HLAC_NODE(plane->node);
-    int32_t side = 1 << plane->shift;
+    int32_t side = 1 << plane->shift, pitch = node->pitch, ring = node->ring;
     int32_t at = hlac_ring_back(node, node->newest, plane->back + age * side);
-    for (int32_t k = 0; k < side + 2; k++, at = hlac_ring_next(node, at)) band->rows[k] = at;
+    int32_t ring_end = ring + node->ring_bytes, *row = band->rows;
+    do {
+        *row++ = at;
+        at = at + pitch == ring_end ? ring : at + pitch;
+    } while (row != band->rows + side + 2);
     band->word = -1;
 }
 

@@ -12,10 +12,10 @@ HLAC_APART void hlac_contrast_slide(hlac_state *state, hlac_node *node, const ui
     const hlac_u32 *in = HLAC_AT(const hlac_u32, row, 0), *end = in + ((node->width + 3) >> 2);
     hlac_u32 *oldest = HLAC_AT(hlac_u32, state, node->as.contrast.oldest);
     hlac_u32 *restrict columns = HLAC_AT(hlac_u32, state, node->ring + node->ring_bytes);
-    uint32_t total = 0;
     node->as.contrast.oldest = hlac_ring_next(node, node->as.contrast.oldest);
 #ifdef HLAC_ARM_DSP
     /* The loop below, with the multiple loads and stores that compilers do not find. */
+    register uint32_t total __asm__("r8") = 0;
     totals++;
     do {
         __asm__ volatile("ldr r3, [%[in]], #4\n\tldr r5, [%[oldest]]\n\tstr r3, [%[oldest]], #4\n\t"
@@ -25,13 +25,14 @@ HLAC_APART void hlac_contrast_slide(hlac_state *state, hlac_node *node, const ui
                          "subs r3, r2, r3\n\tsubs r5, r4, r5\n\tstmia %[columns]!, {r3, r5}\n\t"
                          "uxtah r2, %[total], r3\n\tuxtah r4, r2, r5\n\t"
                          "add r6, r4, r3, lsr #16\n\tadd r8, r6, r5, lsr #16\n\t"
-                         "stmia %[totals]!, {r2, r4, r6, r8}\n\tmov %[total], r8"
+                         "stmia %[totals]!, {r2, r4, r6, r8}"
                          : [in] "+r"(in), [oldest] "+r"(oldest), [columns] "+r"(columns),
                            [totals] "+r"(totals), [total] "+r"(total)
                          :
-                         : "r2", "r3", "r4", "r5", "r6", "r8", "cc", "memory");
+                         : "r2", "r3", "r4", "r5", "r6", "cc", "memory");
     } while (in != end);
 #else
+    uint32_t total = 0;
     do {
         uint32_t fresh = *in++, stale = *oldest;
         uint32_t even = columns[0] + (fresh & HLAC_EVEN_BYTES) - (stale & HLAC_EVEN_BYTES);
@@ -69,16 +70,25 @@ HLAC_APART void hlac_contrast_subtract(const hlac_node *node, const uint8_t *res
     uint32_t reciprocal = (uint32_t)node->as.contrast.reciprocal, half = 1u << 21;
 #define HLAC_SCALED_MEAN(k, bias) (int32_t)((after[k] - before[k]) * reciprocal + bias)
 #define HLAC_DIFFERENCE(k) out[k] = hlac_byte(centre[k] - (HLAC_SCALED_MEAN(k, half) >> 22));
+#ifdef HLAC_ARM_DSP
+/* SMMULR multiplies, rounds and shifts at once. */
+#define HLAC_FIND_MEAN(k)                                                                          \
+    __asm__("smmulr %0, %1, %2" : "=r"(mean) : "r"(after[k] - before[k]), "r"(reciprocal << 10))
+#else
+#define HLAC_FIND_MEAN(k) mean = HLAC_SCALED_MEAN(k, half) >> 22
+#endif
 #define HLAC_RATIO(k)                                                                              \
     {                                                                                              \
-        int32_t mean = HLAC_SCALED_MEAN(k, half) >> 22;                                            \
+        int32_t mean;                                                                              \
+        HLAC_FIND_MEAN(k);                                                                         \
         out[k] = hlac_byte(((centre[k] - mean) * HLAC_RELATIVE_GAIN(mean) + middle) >> 8);         \
     }
     if (node->as.contrast.relative) {
         int32_t middle = 128 << 8;
         HLAC_HOLD(middle);
-        HLAC_HOLD(half);
+        if (!HLAC_ROOMY) HLAC_HOLD(half);
         for (; centre < end; centre += 2, out += 2, before += 2, after += 2) {
+            if (HLAC_ROOMY) HLAC_HOLD(after);
             HLAC_TWICE(HLAC_RATIO)
         }
     } else {
@@ -89,6 +99,7 @@ HLAC_APART void hlac_contrast_subtract(const hlac_node *node, const uint8_t *res
         }
     }
 #undef HLAC_RATIO
+#undef HLAC_FIND_MEAN
 #undef HLAC_DIFFERENCE
 #undef HLAC_SCALED_MEAN
 }

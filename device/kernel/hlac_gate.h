@@ -19,24 +19,30 @@ HLAC_INLINE uint32_t hlac_add_bytes(uint32_t total, uint32_t bytes) {
 HLAC_APART void hlac_locate_weigh(const hlac_band *band, const hlac_cellplane *plane,
                                   hlac_i32 *restrict sums, hlac_u32 *restrict totals) {
     const hlac_u32 *amounts = HLAC_AT(const hlac_u32, band->amounts, 0);
-    const int32_t *weights = plane->weights, phases = 8 >> plane->shift;
-    for (const hlac_i32 *end = sums + phases; sums != end; sums++) {
-        uint32_t area = *amounts++, outline = *amounts++, diagonals = *amounts++;
+    const int32_t area_weight = plane->weights[HLAC_AREA];
+    const int32_t outline_weight = plane->weights[HLAC_OUTLINE];
+    const int32_t diagonals_weight = plane->weights[HLAC_DIAGONALS];
+    int32_t phases = 8 >> plane->shift;
+    const hlac_i32 *end = sums + phases;
+    do {
+        uint32_t area = amounts[HLAC_AREA];
         if (!area) continue;
+        uint32_t outline = amounts[HLAC_OUTLINE], diagonals = amounts[HLAC_DIAGONALS];
         totals[HLAC_AREA] = hlac_add_bytes(totals[HLAC_AREA], area);
         totals[HLAC_OUTLINE] = hlac_add_bytes(totals[HLAC_OUTLINE], outline);
         totals[HLAC_DIAGONALS] = hlac_add_bytes(totals[HLAC_DIAGONALS], diagonals);
         hlac_i32 *sum = sums;
+        HLAC_HOLD(sum);
 #define HLAC_WEIGH(k)                                                                              \
     if (area >> 8 * k & 255) {                                                                     \
-        *sum += weights[HLAC_AREA] * (int32_t)(area >> 8 * k & 255) +                              \
-                weights[HLAC_OUTLINE] * (int32_t)(outline >> 8 * k & 255) +                        \
-                weights[HLAC_DIAGONALS] * (int32_t)(diagonals >> 8 * k & 255);                     \
+        *sum = *sum + area_weight * (int32_t)(area >> 8 * k & 255) +                               \
+               outline_weight * (int32_t)(outline >> 8 * k & 255) +                                \
+               diagonals_weight * (int32_t)(diagonals >> 8 * k & 255);                             \
     }                                                                                              \
     sum += phases;
         HLAC_FOUR_TIMES(HLAC_WEIGH)
 #undef HLAC_WEIGH
-    }
+    } while (amounts += HLAC_FEATURES_PER_PLANE, ++sums != end);
 }
 
 HLAC_INLINE int hlac_is_blank(const hlac_band *band, const hlac_u32 *word, int32_t side) {
@@ -69,20 +75,27 @@ HLAC_APART void hlac_locate_gate_tones(hlac_state *state, const hlac_locator *lo
     const hlac_i32 *sums = HLAC_AT(hlac_i32, state, state->scratch + (int32_t)sizeof(hlac_band));
     int32_t slot = hlac_next_tone_slot(locator, locator->tone_slot);
 #define HLAC_TONE(k)                                                                               \
-    const uint8_t *row##k = HLAC_AT(uint8_t, state, tones[k].ring + slot);                         \
+    const uint8_t *row##k = HLAC_AT(uint8_t, state, tones[k].ring + slot + columns);               \
     const int32_t weight##k = tones[k].weight;
     HLAC_FOUR_TIMES(HLAC_TONE)
-#undef HLAC_TONE
-    uint32_t shut = ~0u; /* each sum's sign */
-    for (int32_t x = columns; x;) {
+#define HLAC_ADD_TONE(k)                                                                           \
+    sum += weight##k * *--row##k;                                                                  \
+    HLAC_HOLD(row##k);
+    /* From the last column back, each sum's sign is shifted into a word. */
+    const hlac_i32 *next = sums + columns;
+    for (int32_t word = (columns - 1) >> 5; word >= 0; word--) {
+        uint32_t shut = ~0u;
+        const hlac_i32 *first = sums + 32 * word;
         do {
-            x--;
-            int32_t sum = sums[x] + weight0 * row0[x] + weight1 * row1[x] + weight2 * row2[x] +
-                          weight3 * row3[x];
+            int32_t sum = *--next;
+            HLAC_HOLD(next);
+            HLAC_FOUR_TIMES(HLAC_ADD_TONE)
             shut = shut << 1 | (uint32_t)sum >> 31;
-        } while (x & 31);
-        open[x >> 5] = ~shut;
+        } while (next != first);
+        open[word] = ~shut;
     }
+#undef HLAC_ADD_TONE
+#undef HLAC_TONE
 }
 
 /* Writes the newest row's open cells, and their neighbours to either side, as bits. */
@@ -91,7 +104,10 @@ HLAC_INLINE void hlac_gate_row(hlac_state *state, const hlac_locator *locator, i
     const hlac_cellplane *planes = HLAC_AT(hlac_cellplane, state, locator->planes);
     hlac_u32 *totals = HLAC_AT(hlac_u32, state, state->counts);
     hlac_u32 *sums = HLAC_AT(hlac_u32, state, state->scratch + (int32_t)sizeof(hlac_band));
-    hlac_fill(sums, columns, (uint32_t)locator->gate_bias);
+    uint32_t bias = (uint32_t)locator->gate_bias;
+    for (const hlac_u32 *end = sums + columns; sums < end; sums += 4) {
+        sums[0] = sums[1] = sums[2] = sums[3] = bias;
+    }
     for (int32_t k = 0; k < state->plane_count; k++) {
         hlac_locate_gate_plane(state, planes + k, columns, totals + HLAC_FEATURES_PER_PLANE * k);
     }

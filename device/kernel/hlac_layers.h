@@ -119,6 +119,25 @@ HLAC_APART void hlac_locate_point_layer(hlac_state *state, const hlac_locator *l
     }
 }
 
+/* Adds spans for those of three cells that are active, by the bits from `skip` on. The first cell
+ * is `west` bytes into `row`, each has `size` bytes, and their weights start at `weights`. */
+HLAC_INLINE hlac_span *hlac_add_spans(hlac_span *end, const uint8_t *bits, int32_t skip,
+                                      const uint8_t *row, int32_t west, int32_t size,
+                                      int32_t weights) {
+    int32_t three = (bits[0] | bits[1] << 8) >> skip & 7;
+    if (three == 7) {
+        *end++ = hlac_span_of(row + west, 3 * size, weights);
+    } else if (three == 3 || three == 6) {
+        int32_t start = (three >> 2) * size;
+        *end++ = hlac_span_of(row + (west + start), 2 * size, weights + 4 * start);
+    } else {
+        for (; three; three >>= 1, west += size, weights += 4 * size) {
+            if (three & 1) *end++ = hlac_span_of(row + west, size, weights);
+        }
+    }
+    return end;
+}
+
 /* A layer of side 3, on the row before that of its newest inputs, whose bits are `active`. */
 HLAC_APART void hlac_locate_square_layer(hlac_state *state, const hlac_locator *locator,
                                          hlac_layer *layer, const hlac_u32 *active) {
@@ -129,20 +148,11 @@ HLAC_APART void hlac_locate_square_layer(hlac_state *state, const hlac_locator *
                               HLAC_AT(uint8_t, state, layer->middle), scratch + layer->input};
     HLAC_EACH_ACTIVE(x, HLAC_AT(const hlac_u32, active, pitch), columns) {
         hlac_span spans[6], *end = spans;
-        const uint8_t *bits = HLAC_AT(const uint8_t, active, 2 * pitch + ((x - 1) >> 3));
-        for (int32_t dy = 0; dy < 3; dy++, bits -= pitch) {
-            int32_t three = (bits[0] | bits[1] << 8) >> ((x - 1) & 7) & 7;
-            if (!three) continue;
-            const uint8_t *cell = rows[dy] + x * size;
-            int32_t first = three & 1 ? -size : three & 2 ? 0 : size;
-            int32_t last = three & 4 ? size : three & 2 ? 0 : -size;
-            int32_t centre = (3 * dy + 1) * size;
-            if (HLAC_RARELY(three == 5)) { /* a gap between two active cells */
-                *end++ = hlac_span_of(cell + first, size, 4 * (centre + first));
-                first = last;
-            }
-            *end++ = hlac_span_of(cell + first, last - first + size, 4 * (centre + first));
-        }
+        const uint8_t *bits = HLAC_AT(const uint8_t, active, (x - 1) >> 3);
+        int32_t skip = (x - 1) & 7, west = (x - 1) * size;
+        end = hlac_add_spans(end, bits + 2 * pitch, skip, rows[0], west, size, 0);
+        end = hlac_add_spans(end, bits + pitch, skip, rows[1], west, size, 12 * size);
+        end = hlac_add_spans(end, bits, skip, rows[2], west, size, 24 * size);
         hlac_locate_outputs(layer, spans, end, scratch + layer->output + x * layer->output_bytes);
     }
 

@@ -28,10 +28,23 @@ HLAC_INLINE int32_t hlac_pick_fours(uint8_t *out, const uint8_t *in, int32_t pit
 HLAC_INLINE void hlac_mix_rgb888(const hlac_sampler *shared, uint8_t *restrict out,
                                  const uint8_t *restrict in, int32_t pitch, int32_t count) {
     const hlac_sampler sampler = *shared;
+#ifdef HLAC_ARM_DSP
+    /* Going backward, one offset both finds the three bytes and ends the loop. */
+    const uint8_t *green = in + 1, *blue = in + 2;
+    HLAC_HOLD(green);
+    HLAC_HOLD(blue);
+    out += count;
+    for (int32_t at = (count - 1) * pitch, more = count; more;) {
+        *--out = hlac_mix(&sampler, in[at], green[at], blue[at]);
+        HLAC_HOLD(at);
+        more = (at -= pitch) >= 0;
+    }
+#else
     for (int32_t i = 0; i < count; i++) {
         const uint8_t *pixel = in + i * pitch;
         out[i] = hlac_mix(&sampler, pixel[0], pixel[1], pixel[2]);
     }
+#endif
 }
 
 HLAC_INLINE void hlac_mix_rgb565(const hlac_sampler *shared, uint8_t *restrict out,

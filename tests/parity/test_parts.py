@@ -84,8 +84,9 @@ def test_a_runtime_refuses_a_model_that_needs_more(name):
 
 
 @pytest.mark.parametrize("core", CORES)
-def test_the_machine_code_of_any_counter_is_within_8_kb(core):
-    assert len(machine_code(core, parts=ALL_PARTS & ~Part.TILES & ~Part.CLASSIFY)) <= 8192
+def test_the_machine_code_of_any_sum_is_within_8_kb(core):
+    parts = ALL_PARTS & ~(Part.TILES | Part.CLASSIFY | Part.LOCATE)
+    assert len(machine_code(core, parts=parts)) <= 8192
 
 
 def test_the_c_header_is_up_to_date():

@@ -76,7 +76,9 @@ def with_random_network(rng, design, frame, shapes, active_share, spread=60):
 def unwired(planes, tones, cell, fmt, **changes):
     """A locator that has yet to be given its names, gate and layers."""
     locator = Locator(cell, tones, None, ())
-    return replace(Design(model.COUNT, (), planes, (), 1024, format=fmt, locator=locator), **changes)
+    return replace(
+        Design(model.COUNT, (), planes, (), 1024, format=fmt, locator=locator), **changes
+    )
 
 
 def random_cell_planes(rng, cell, stats):

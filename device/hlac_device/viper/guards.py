@@ -1,7 +1,8 @@
 """The guards, which every head has. Reads the model file in place."""
 
-from hlac_device.layout import Header
+from hlac_device.layout import Header, Part
 from hlac_device.viper.numbers import log2, read16
+from hlac_device.viper.parts import HELD
 from hlac_spec import records
 from hlac_spec.masks import MASK_COUNT, MASK_EAST, MASK_NORTH, MASK_NORTH_AND_EAST
 from hlac_spec.planes import SIGNALS_PER_PLANE, STATS_PER_METER
@@ -23,12 +24,15 @@ def _signal(state: "array[int]", index: int) -> int:
     counts = (state[Header.COUNTS] >> 2) + plane * MASK_COUNT
     area = state[Header.WIDTH] * state[Header.SCANNED_ROWS]
     area >>= 2 * state[(state[Header.SHRINKS] >> 2) + plane]
-    amount = state[counts]
-    pairs = state[counts + MASK_EAST] + state[counts + MASK_NORTH]
-    if density == _EDGES:
-        amount += amount - pairs
-    elif density == _CORNERS:
-        amount += state[counts + MASK_NORTH_AND_EAST] - pairs
+    if HELD & Part.LOCATE and state[Header.HEAD] == Part.LOCATE:  # it keeps the amounts
+        amount = state[(state[Header.COUNTS] >> 2) + index - stat_count]
+    else:
+        amount = state[counts]
+        pairs = state[counts + MASK_EAST] + state[counts + MASK_NORTH]
+        if density == _EDGES:
+            amount += amount - pairs
+        elif density == _CORNERS:
+            amount += state[counts + MASK_NORTH_AND_EAST] - pairs
     return log2(amount + (area >> 10) + 1) - log2(area + 1)
 
 

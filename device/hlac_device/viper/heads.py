@@ -1,4 +1,7 @@
-"""The table of heads. Each writes its answer into the state, and may call the frame unfamiliar."""
+"""The table of heads. Each writes its answer into the state, and may call the frame unfamiliar.
+
+A locator has done so while it scanned.
+"""
 
 from hlac_device.layout import Header, Part
 from hlac_device.viper.classify import decide_class

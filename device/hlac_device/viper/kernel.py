@@ -4,6 +4,7 @@ from hlac_device import layout
 from hlac_device.layout import Contrast, Count, Header, Kind, Node, Part, Threshold
 from hlac_device.viper.counting import TABLES, fold_tally
 from hlac_device.viper.heads import decide
+from hlac_device.viper.locate import finish_cells, scan_cells
 from hlac_device.viper.meters import measure, settle
 from hlac_device.viper.parts import HELD
 from hlac_device.viper.tree import push
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
 
     from hlac_device.layout import Buffer
     from hlac_device.viper.types import R1, R2, micropython, ptr32
+
+_LOCATORS_OWN = layout.SCAN, layout.END, layout.FRAME
 
 
 @micropython.viper
@@ -56,7 +59,15 @@ def _tally(state: "array[int]", flush: bool) -> None:
 
 
 def run(state: "array[int]", operation: int, data: "Buffer", rows: int) -> int:
-    if operation == layout.SCAN:
+    if HELD & Part.LOCATE and operation in _LOCATORS_OWN and state[Header.HEAD] == Part.LOCATE:
+        if operation == layout.FRAME:
+            for step in range(layout.BEGIN, layout.END + 1):
+                run(state, step, data, rows)
+        elif operation == layout.SCAN:
+            scan_cells(state, data, rows)
+        else:
+            finish_cells(state)
+    elif operation == layout.SCAN:
         push(rows, 0, state, data)
     elif HELD & Part.METERS and operation == layout.MEASURE:
         measure(rows, state[Header.OFFSET], state, data)

@@ -19,17 +19,17 @@ if TYPE_CHECKING:
 
 # Cortex-M4 instructions for each (row, pixel) that a stage gives out.
 _STAGE = {
-    Kind.HALVE: (150, 7.2),
-    Kind.CONTRAST: (230, 14.0),
+    Kind.HALVE: (150, 4.9),
+    Kind.CONTRAST: (230, 13.75),
     Kind.THRESHOLD: (75, 0.93),
     Kind.DILATE: (95, 0.63),
     Kind.ERODE: (85, 0.63),
     Kind.COUNT: (45, 0.16),
     Kind.TILES: (31, 0.0),
 }
-_RATIO_PIXEL = 3.0  # more, for relative contrast
+_RATIO_PIXEL = 1.0  # more, for relative contrast
 _AWKWARD_ROW = 90  # more, to binarise a dark plane or a ragged row
-_MIXED_PIXEL = {formats.RGB888: 11.5, formats.RGB565_LE: 20.0, formats.RGB565_BE: 20.0}
+_MIXED_PIXEL = {formats.RGB888: 10.5, formats.RGB565_LE: 20.0, formats.RGB565_BE: 20.0}
 
 # Counting a plane.
 _EDGE = 36.0  # for each edge between foreground and background
@@ -52,10 +52,10 @@ _LOGARITHMS = 3500  # for those of one plane
 _WEIGHT = 12
 _COORDINATE = 9  # of one class mean
 
-# A locator's instructions for each row of cells, and more for each of its layers and planes.
-_STEP = 500
-_STEP_LAYER = 120
-_STEP_PLANE = 90
+# Locating.
+_SKIPPED_ROW = 30  # for each row of the frame that a sampling stage passes over
+_ROW_BELOW = 20  # for each stage, as the rows below the frame are fed in
+_STEP = 1600  # for each row of cells
 _GATE_CELL = 18
 _GATE_WORD = 65  # for each word of a plane in a row of cells
 _GATE_WORD_ROW = 33  # for each row of pixels in that word
@@ -139,6 +139,41 @@ def estimate(
     return total / (width * height)
 
 
+def _locator_stages_cost(
+    planes: Sequence[Plane], tones: Sequence[Tone], cell: int, fmt: int, width: int, height: int
+) -> float:
+    paths = [stages.bits_path(plane, fmt) for plane in planes]
+    paths += [stages.bytes_path(fmt, tone.channel, tone.step, cell) for tone in tones]
+    rows_below = cell + max(p.shrink * (p.radius + p.dilate + p.erode + 1) for p in planes)
+    total = 0.0
+    for stage in stages.merged(paths):
+        rows = height >> stage.shift
+        total += rows * _stage_cost(stage.key, fmt, width) + rows_below * _ROW_BELOW
+        if stage.kind == Kind.SAMPLE:
+            total += (height - rows) * _SKIPPED_ROW
+    return total
+
+
+def _cells_cost(side: int, rows: int, columns: int, active_share: float) -> float:
+    """One plane's part in the gate and in the features, for cells `side` of its pixels across."""
+    words = rows * -(-columns * side // 32)
+    # Active cells come in patches, so few words have one.
+    recounted = 1 - (1 - active_share) ** (1 + _WORD_SPREAD / side)
+    word = _GATE_WORD + (_GATE_WORD_ROW + _FEATURE_WORD_ROW * recounted) * side
+    return float(words * word + active_share * rows * columns * _FEATURE_PLANE)
+
+
+def _network_cost(shapes: Sequence[tuple[int, int, int]], active_share: float) -> float:
+    """For one active cell. At the edge of a patch, it has fewer neighbours to read."""
+    neighbours = _LONE_NEIGHBOURS + (9 - _LONE_NEIGHBOURS) * active_share
+    total = 0.0
+    for side, inputs, outputs in shapes:
+        words = -(-inputs // 4) * (neighbours if side == 3 else 1)
+        cell_cost, block_cost = _LAYER[side]
+        total += cell_cost + -(-outputs // 4) * (block_cost + _BLOCK_WORD * words)
+    return total
+
+
 def estimate_locator(
     planes: Sequence[Plane],
     tones: Sequence[Tone],
@@ -154,27 +189,11 @@ def estimate_locator(
     `shapes` has each layer's side, inputs and outputs. Its planes are taken to be as busy as those
     of photographs usually are.
     """
-    paths = [stages.bits_path(plane, fmt) for plane in planes]
-    paths += [stages.bytes_path(fmt, tone.channel, tone.step, cell) for tone in tones]
-    total = sum(
-        (height >> stage.shift) * _stage_cost(stage.key, fmt, width)
-        for stage in stages.merged(paths)
-    )
     rows, columns = height // cell, width // cell
-    active = active_share * rows * columns
-    total += rows * (_STEP + _STEP_LAYER * len(shapes) + _GATE_CELL * columns)
-    for plane in planes:
-        side = cell // plane.shrink
-        words = rows * -(-columns * side // 32)
-        recounted = 1 - (1 - active_share) ** (1 + _WORD_SPREAD / side)
-        total += words * (_GATE_WORD + (_GATE_WORD_ROW + _FEATURE_WORD_ROW * recounted) * side)
-        total += rows * _STEP_PLANE + active * _FEATURE_PLANE
-    # Active cells come in patches, whose edges have fewer neighbours to read.
-    neighbours = _LONE_NEIGHBOURS + (9 - _LONE_NEIGHBOURS) * active_share
-    for side, inputs, outputs in shapes:
-        words = -(-inputs // 4) * (neighbours if side == 3 else 1)
-        cell_cost, block_cost = _LAYER[side]
-        total += active * (cell_cost + -(-outputs // 4) * (block_cost + _BLOCK_WORD * words))
+    total = _locator_stages_cost(planes, tones, cell, fmt, width, height)
+    total += sum(_cells_cost(cell // p.shrink, rows, columns, active_share) for p in planes)
+    total += rows * (_STEP + _GATE_CELL * columns)
+    total += active_share * rows * columns * _network_cost(shapes, active_share)
     return float(total / (width * height))
 
 
