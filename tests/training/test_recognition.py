@@ -20,6 +20,7 @@ from hlac.training.heads.paper import recogniser
 from hlac.training.pictures import from_arrays
 from hlac.training.recognition.feature_maps import kernel_features
 from hlac.training.recognition.tables import integer_design
+from hlac_spec import limits
 from hlac_spec.design import encode
 from paper_images.characters import characters
 from paper_images.triangles import triangles
@@ -139,7 +140,13 @@ def test_the_integer_model_decides_as_the_floating_point_one(kind, paper):
     counts = np.array([extractor.counts(to_frame(image)) for image in fresh])
     features = kernel_features(counts, bool(fitted.design.flags)).reshape(len(fresh), -1)
     nearest = fitted.discriminant.distances(features).argmin(axis=1)
-    assert error(model, fresh, np.array(fitted.design.names)[nearest]) <= 0.005
+    # Far from every class the integers saturate, and the frame is unfamiliar in any case.
+    in_range = np.abs(fitted.discriminant.project(features)).max(axis=1) < (
+        limits.MAX_COORDINATE / model.design.notes["deviation"]
+    )
+    assert in_range.mean() > 0.5
+    kept = [image for image, fits in zip(fresh, in_range, strict=True) if fits]
+    assert error(model, kept, np.array(fitted.design.names)[nearest[in_range]]) <= 0.005
 
 
 @pytest.mark.parametrize("paper", [True, False])

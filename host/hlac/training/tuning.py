@@ -278,10 +278,10 @@ ZONED_RIDGE = 0.02  # share of a plane's usual variance, added along each of its
 ZONED_AREA_SCALE = 0.6  # times a mask's failures: what is expected of a zone's area
 ZONED_OUTLINE_SCALE = 0.3  # the same for the mean of all the failures
 LEAST_ZONE_SPREAD = 0.1  # in the kernel's units, added to the spread of a plane's features
-CLOSE_CALL_DRIFT = 0.05  # drift either side of a boundary, within which a mistake counts in part
-NEGLIGIBLE_ERROR = 0.005  # share of the pictures; among layouts that miss far fewer, cost decides
-ZONED_COST_PENALTY = 0.2  # share by which a layout that takes the whole budget must err less
-ZONES_LEAD = 1.64  # standard errors by which zones must beat the whole frame; 1 in 20 by chance
+MISTAKES_FOR_ZONES = 2  # held-out pictures that must be wrong without zones, for them to be tried
+TEMPERATURES = 2 ** np.arange(-1, 16, 0.5)  # squared distances that may make a class e times rarer
+ZONED_COST_PENALTY = 0.2  # share by which a layout that takes the whole budget must lose less
+ZONES_LEAD = 1.0  # standard errors by which zones must beat the whole frame
 
 # ---- Guards
 

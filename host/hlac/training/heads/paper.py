@@ -62,7 +62,7 @@ def recogniser(examples: Examples) -> Recogniser:
         design=design,
         discriminant=analysis,
         features=counts,
-        held_out=distances.argmin(axis=1),
+        held_out_distances=distances,
         reaches=class_reaches(distances, classes, axes),
     )
 

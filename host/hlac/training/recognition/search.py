@@ -136,7 +136,7 @@ def search(examples: Examples, budget: float, progress: Progress) -> WholeFrameS
             design=replace(examples.blank_design, planes=planes, meters=meters, flags=flags),
             discriminant=discriminant,
             features=features,
-            held_out=_held_out_classes(by_map, folds),
+            held_out_distances=_held_out_distances(by_map, folds),
             reaches=reaches,
             cheaper=cheaper,
         )
@@ -224,11 +224,11 @@ def _select_for_subsets(
     ]
 
 
-def _held_out_classes(by_map: Sequence[_HeldOut], folds: Mask) -> Indices:
+def _held_out_distances(by_map: Sequence[_HeldOut], folds: Mask) -> Floats:
     """Each fold is classified through the feature map that the other folds prefer."""
-    predicted = np.zeros(folds.shape[1], np.int64)
+    distances = np.zeros_like(by_map[0].distances)
     for index, fold in enumerate(folds):
         losses_elsewhere = [each.losses.sum() - each.losses[index] for each in by_map]
         preferred = by_map[int(np.argmin(losses_elsewhere))]
-        predicted[fold] = preferred.distances[fold].argmin(axis=1)
-    return predicted
+        distances[fold] = preferred.distances[fold]
+    return distances

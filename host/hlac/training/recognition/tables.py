@@ -22,10 +22,15 @@ class Recogniser:
     design: Design  # with no outputs or classes yet
     discriminant: Discriminant
     features: Floats  # of the training pictures, as the kernel computes them
-    held_out: Indices  # each picture's class by a model made without it
+    held_out_distances: Floats  # from each picture to each class, in a model made without it
     reaches: Floats  # for each class, the squared distance past which a frame is unfamiliar
     #: Fits again, within that share of the estimated cost. None for a fixed recipe.
     cheaper: Callable[[float], "Recogniser"] | None = None
+
+    @property
+    def held_out(self) -> Indices:
+        """Each picture's class, by a model made without it."""
+        return np.asarray(self.held_out_distances.argmin(axis=1))
 
 
 def integer_design(recogniser: Recogniser) -> Design:

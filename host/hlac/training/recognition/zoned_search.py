@@ -16,26 +16,47 @@ import scipy
 from hlac.frames import Frame
 from hlac.progress import Progress
 from hlac.training import augmentation, tuning
-from hlac.training.arrays import Floats, Mask
+from hlac.training.arrays import Floats, Indices, Mask
 from hlac.training.candidates import with_own_meters
 from hlac.training.examples import Examples
 from hlac.training.recognition.discriminant import Discriminant, analyse_with_ridge, class_reaches
 from hlac.training.recognition.feature_maps import kernel_features, zoned_basis
 from hlac.training.recognition.search import WholeFrameSearch, count_planes
 from hlac.training.recognition.selection import ClassifierCosts
-from hlac.training.recognition.separation import greatest_drift
 from hlac.training.recognition.tables import Recogniser
 from hlac.training.recognition.zones import Layout, layouts
 from hlac_spec.model import LOGARITHMIC
 
 
+class _Score(NamedTuple):
+    """How a classifier did on each picture, when it was fitted without it."""
+
+    mistakes: Mask
+    losses: Floats
+
+
 class _Trial(NamedTuple):
-    """One kind of layout, with each picture judged by a fit that left it out."""
+    """One kind of layout, cross-validated."""
 
     layout: Layout  # as chosen with all the pictures
     distances: Floats  # (pictures, classes)
-    right: Mask  # (pictures,)
-    losses: Floats  # (pictures,), made greater by the layout's cost
+    score: _Score
+    price: float  # its loss is multiplied by this, so that of equal layouts the cheapest wins
+
+
+def _score(distances: Floats, classes: Indices) -> _Score:
+    """The loss is Brier's, from 0 to 1, once the distances are calibrated as probabilities.
+
+    Close calls add to it, so it ranks classifiers far more surely than their few mistakes do.
+    """
+    truth = np.eye(distances.shape[1])[classes]
+
+    def losses(temperature: float) -> Floats:
+        chances = scipy.special.softmax(-distances / temperature, axis=1)
+        return np.asarray(((chances - truth) ** 2).sum(axis=1) / 2)
+
+    calibrated = min(map(losses, tuning.TEMPERATURES), key=np.sum)
+    return _Score(mistakes=distances.argmin(axis=1) != classes, losses=calibrated)
 
 
 class _ZonedAnalyser:
@@ -102,16 +123,11 @@ class _ZonedAnalyser:
     def cross_validate(self, final: Layout, by_fold: Sequence[Layout], folds: Mask) -> _Trial:
         """Judge each fold by the layout that was chosen without it, in place of the `final`."""
         distances = np.zeros((len(self._classes), self._classes.max() + 1))
-        losses = np.zeros(len(self._classes))
         for layout, fold in zip(by_fold, folds, strict=True):
             analysis, features = self.fit(layout, ~fold)
             distances[fold] = analysis.distances(features[fold])
-            drift = greatest_drift(distances[fold], analysis.means, self._classes[fold])
-            # Nearly a count of the mistakes, but close calls also tell.
-            errors = scipy.special.expit((drift - 0.5) / tuning.CLOSE_CALL_DRIFT)
-            price = 1 + tuning.ZONED_COST_PENALTY * self.cost(layout) / self._costs.budget
-            losses[fold] = price * (errors + tuning.NEGLIGIBLE_ERROR)
-        return _Trial(final, distances, distances.argmin(axis=1) == self._classes, losses)
+        price = 1 + tuning.ZONED_COST_PENALTY * self.cost(final) / self._costs.budget
+        return _Trial(final, distances, _score(distances, self._classes), price)
 
 
 def _size_of(examples: Examples) -> tuple[int, int]:
@@ -133,27 +149,28 @@ def _copies_a_picture(examples: Examples) -> int:
     return min(max(rows // len(examples.frames) - 1, 1), tuning.MOST_REFRAMED_COPIES)
 
 
-def _clearly_better(right: Mask, rival_right: Mask) -> bool:
-    """McNemar's test, on the pictures that only one of two classifiers gets right."""
-    won, lost = (right & ~rival_right).sum(), (rival_right & ~right).sum()
-    return bool(won - lost > tuning.ZONES_LEAD * np.sqrt(won + lost))
-
-
-def _winner(trials: Sequence[_Trial], right_without_zones: Mask, pictures: Mask) -> _Trial | None:
+def _winner(trials: Sequence[_Trial], without_zones: _Score, pictures: Mask) -> _Trial | None:
     """The best trial on these pictures, if it is clearly better than no zones."""
-    best = min(trials, key=lambda trial: trial.losses[pictures].sum(), default=None)
-    if best and _clearly_better(best.right[pictures], right_without_zones[pictures]):
-        return best
-    return None
+
+    def priced_loss(trial: _Trial) -> float:
+        return trial.price * float(trial.score.losses[pictures].mean() + tuning.NEGLIGIBLE_LOSS)
+
+    best = min(trials, key=priced_loss, default=None)
+    if best is None:
+        return None
+    if best.score.mistakes[pictures].sum() > without_zones.mistakes[pictures].sum():
+        return None
+    gains = (without_zones.losses - best.score.losses)[pictures]
+    standard_error = np.linalg.norm(gains)  # of their sum, if zones gained nothing
+    return best if gains.sum() > tuning.ZONES_LEAD * standard_error else None
 
 
 def with_zones(examples: Examples, whole: WholeFrameSearch, progress: Progress) -> Recogniser:
     """A classifier with zones if that is clearly better, or else the `whole` frame's."""
     classes, costs, folds = examples.classes, whole.costs, whole.folds
     everything = np.ones(len(classes), bool)
-    whole_right = whole.recogniser.held_out == classes
-    can_be_beaten = _clearly_better(everything, whole_right)
-    if not (can_be_beaten and _has_one_size(examples)):
+    whole_score = _score(whole.recogniser.held_out_distances, classes)
+    if whole_score.mistakes.sum() < tuning.MISTAKES_FOR_ZONES or not _has_one_size(examples):
         return whole.recogniser
 
     size = _size_of(examples)
@@ -168,13 +185,13 @@ def with_zones(examples: Examples, whole: WholeFrameSearch, progress: Progress) 
                 trials.append(analyser.cross_validate(final, by_fold, folds))
 
         # Each fold is classified by what the other folds prefer, so that the choice is judged too.
-        held_out = whole.recogniser.held_out.copy()
+        held_out = whole.recogniser.held_out_distances.copy()
         for fold in folds:
-            if preferred := _winner(trials, whole_right, ~fold):
-                held_out[fold] = preferred.distances[fold].argmin(axis=1)
-        best = _winner(trials, whole_right, everything)
+            if preferred := _winner(trials, whole_score, ~fold):
+                held_out[fold] = preferred.distances[fold]
+        best = _winner(trials, whole_score, everything)
         if best is None:
-            return replace(whole.recogniser, held_out=held_out)
+            return replace(whole.recogniser, held_out_distances=held_out)
 
         layout = best.layout
         discriminant, features = analyser.fit(layout, everything)
@@ -184,7 +201,7 @@ def with_zones(examples: Examples, whole: WholeFrameSearch, progress: Progress) 
             design=replace(examples.blank_design, planes=planes, meters=meters, flags=flags),
             discriminant=discriminant,
             features=features,
-            held_out=held_out,
+            held_out_distances=held_out,
             reaches=class_reaches(best.distances, classes, discriminant.axes.shape[1]),
             cheaper=lambda share: recogniser(share * analyser.cost(layout)),
         )
