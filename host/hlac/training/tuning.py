@@ -427,6 +427,7 @@ QUANTISING_SAMPLES = 150  # variants on which activations' ranges and rounding e
 
 TRIAL_VARIANTS = 120  # on which a trial is trained
 TRIAL_CHECKS = 50  # whole variants on which it is judged
+TRIAL_CROWDS = 12  # more of them, with objects pasted in
 TRIAL_STEPS = 900  # of a trial
 TRIAL_RATE = 0.025  # Adam's step there
 NEGLIGIBLE_MISTAKES = 0.1  # objects a picture, under which trials are ranked mostly by cost
@@ -447,12 +448,14 @@ BLOB_SIGMAS = (1.5, 2.1)  # of the smoothing, in a cue's pixels
 MOST_CUE_PIXELS = 40_000  # in a cue; finer blobs would need cells that no budget allows
 BLOB_ROUNDNESS = 0.8  # from 0 for the Laplacian to 1 for the weaker curvature alone
 BLOB_SIGMA_IN_CELLS = 1.6  # cells to the sigma of the smoothing that best finds an object
+RIVAL_BLOB_ERROR = 1.5  # times the best detector's error, within which another is worth a teacher
 DOTS_TO_START_FROM = 15  # dots, from which those of the user replace the blobs
 TEACHERS = 2  # sizes of cell that are tried
 TEACHER_PICTURES = 100  # from which a teacher learns
 TEACHER_VARIANTS = 200  # whole variants of them
 TEACHER_FIRST_STEPS = 350  # on blobs or dots
 TEACHER_STEPS = 900  # on totals
+KINDS_TEACHER_STEPS = 1.5  # times as many, when it also has to sort out several kinds
 TEACHER_RATE = 0.01  # Adam's step there
 OFF_PEAK_WEIGHT = 0.2  # in the loss, of a cell that is no peak
 POSTERIOR_SHARPNESS = 2.0  # times the logits, so that peaks are driven to yes or no
@@ -463,6 +466,10 @@ CENTROID_TEMPERATURE = 3.0  # logits by which a neighbour's pull on an estimated
 # ---- Locator: crowds
 
 CROWDED_SHARE = 0.15  # of the variants, with objects pasted in
+MEASURED_PICTURES = 10  # on which the objects' size is measured
+MEASURED_CUTOUTS = 4  # objects of each that are tried for that
+TRIED_OBJECT_SIZES = (128, 64, 32, 16, 8)  # pixels
+FEWEST_CUTOUTS = 3  # from which a size is believed
 TRIED_CUTOUTS = 12  # objects of each picture that are tried for cutting out
 CUTOUT_REACH = 1.25  # objects, from a dot to the edge of the square that is searched
 CUTOUT_LEVEL = 0.4  # share of an object's contrast at which it is cut from its background

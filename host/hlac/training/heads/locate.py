@@ -12,7 +12,6 @@ from hlac.training.budget import guards_cost
 from hlac.training.examples import Examples
 from hlac.training.heads.interface import Fit
 from hlac.training.locating.fitting import FloatLocator, fit_locator
-from hlac.training.locating.pictures import DottedPictures
 from hlac.training.locating.search import Trial, rank_recipes
 from hlac.training.locating.search_space import SearchSpace
 from hlac.training.locating.tables import integer_locator
@@ -43,9 +42,10 @@ class _Training:
         size = np.sqrt(examples.pixels.sum() / tuning.FULL_EFFORT_PIXELS)
         self._effort = float(np.clip(size, tuning.LEAST_EFFORT, 1))
         dots = examples.dots or [None] * len(examples.frames)
-        self._pictures: DottedPictures = with_estimated_dots(
+        pictures = with_estimated_dots(
             examples.frames, examples.values, dots, space, self._effort, progress
         )
+        self._pictures = pictures.with_object_size()
         self._trials = rank_recipes(self._pictures, space, self._effort, progress)
         _check_hopeful(self._trials, examples, to_beat)
 

@@ -37,7 +37,7 @@ class Detector(NamedTuple):
 
 
 def rank_detectors(frames: Sequence[Frame], totals: Indices) -> list[Detector]:
-    """Every detector, with first those whose blobs, above one threshold, best give the totals."""
+    """The detectors whose blobs, above one threshold, best give the totals; best first."""
     shortest_side = min(min(frame.width, frame.height) for frame in frames)
     pixels = max(frame.width * frame.height for frame in frames)
     reductions = [
@@ -58,7 +58,8 @@ def rank_detectors(frames: Sequence[Frame], totals: Indices) -> list[Detector]:
 
     by_detector = zip(*map_ahead(strengths, frames), strict=True)
     errors = [_least_error(by_frame, totals) for by_frame in by_detector]
-    return [detectors[index] for index in np.argsort(errors, kind="stable")]
+    tolerated = tuning.RIVAL_BLOB_ERROR * min(errors)
+    return [detectors[k] for k in np.argsort(errors, kind="stable") if errors[k] <= tolerated]
 
 
 def _cues(frame: Frame, reduction: int) -> list[Singles]:

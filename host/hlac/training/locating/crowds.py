@@ -3,6 +3,7 @@
 People tend to photograph objects that lie apart, and then count some that do not.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from scipy import ndimage
 
 from hlac.frames import Image
 from hlac.training import tuning
-from hlac.training.arrays import Floats, Mask
+from hlac.training.arrays import Floats, Mask, spread_out
 
 
 class Cutout(NamedTuple):
@@ -21,12 +22,32 @@ class Cutout(NamedTuple):
     dot: Floats
 
 
-def cut_out(image: Image, dots: Floats, object_size: int, rng: np.random.Generator) -> list[Cutout]:
+def measure_objects(pictures: Sequence[tuple[Image, Floats]]) -> float | None:
+    """The usual length of the objects at the dots; None if hardly any can be cut out.
+
+    Large sizes go first, since too small a square may cut a mark out of an object's face.
+    """
+    by_size = [
+        [
+            cutout
+            for image, dots in pictures
+            for cutout in cut_out(image, dots, size, tuning.MEASURED_CUTOUTS)
+        ]
+        for size in tuning.TRIED_OBJECT_SIZES
+    ]
+    needed = max(tuning.FEWEST_CUTOUTS, max(map(len, by_size)) / 2)
+    cutouts = next((found for found in by_size if len(found) >= needed), None)
+    if cutouts is None:
+        return None
+    return float(np.median([np.ptp(np.argwhere(c.mask), axis=0).max() + 1 for c in cutouts]))
+
+
+def cut_out(image: Image, dots: Floats, object_size: float, tries: int) -> list[Cutout]:
     """Some of the objects that stand alone on their background."""
     size = round(tuning.CUTOUT_REACH * object_size)
     height, width = image.shape[:2]
     cutouts = []
-    for dot in rng.permutation(dots)[: tuning.TRIED_CUTOUTS]:
+    for dot in dots[spread_out(len(dots), tries)]:
         x, y = int(dot[0]), int(dot[1])
         if not (size <= x < width - size and size <= y < height - size):
             continue

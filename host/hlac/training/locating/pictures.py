@@ -1,16 +1,18 @@
 """A locator's training pictures, and the variants of them that it learns from."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import TypeVar
 
 import numpy as np
 
 from hlac.engine.parallel import map_ahead
-from hlac.frames import Frame
+from hlac.frames import Frame, to_image
 from hlac.progress import Progress, silent
-from hlac.training.arrays import Floats, Indices, spread_out
+from hlac.training import tuning
+from hlac.training.arrays import Floats, Indices, some_of, spread_out
+from hlac.training.locating.crowds import measure_objects
 from hlac.training.locating.gate import Grid
 from hlac.training.locating.search_space import Recipe
 from hlac.training.locating.variants import Augmenter, Variant
@@ -25,10 +27,18 @@ class DottedPictures:
     totals: Floats
     #: For each frame, rows of x, y and kind: the user's, or estimated.
     dots: Sequence[Floats]
+    #: In pixels, if it has been measured.
+    object_size: float | None = None
 
     @property
     def everyone(self) -> Indices:
         return np.arange(len(self.frames))
+
+    def with_object_size(self) -> "DottedPictures":
+        dotted = [picture for picture, own in enumerate(self.dots) if len(own)]
+        shown = some_of(dotted, tuning.MEASURED_PICTURES)
+        size = measure_objects([(to_image(self.frames[k]), self.dots[k]) for k in shown])
+        return replace(self, object_size=size)
 
     def grid(self, recipe: Recipe, picture: int) -> Grid:
         """Of a picture as it is."""
@@ -47,7 +57,7 @@ class DottedPictures:
 
         def make_all(picture: int) -> list[Made]:
             rng = np.random.default_rng([picture, count])
-            augmenter = Augmenter(self.frames[picture], self.dots[picture], rng)
+            augmenter = Augmenter(self.frames[picture], self.dots[picture], self.object_size, rng)
             return [make(picture, augmenter) for _ in range(repeats)]
 
         made: Iterator[list[Made]] = map_ahead(make_all, chosen)

@@ -11,6 +11,7 @@ from hlac.progress import Progress
 from hlac.training import tuning, validation
 from hlac.training.arrays import Floats
 from hlac.training.candidates import GREEN
+from hlac.training.labels import tally
 from hlac.training.locating.descent import Descent
 from hlac.training.locating.detections import peaks_in
 from hlac.training.locating.gate import fit_gate
@@ -27,7 +28,7 @@ class Trial(NamedTuple):
     recipe: Recipe
     #: For each kind: the objects missed and invented in a picture,
     mistakes: Floats
-    #: and the mean absolute error of the count.
+    #: and the mean absolute error of the count, on those with no made-up crowd.
     errors: Floats
     #: Estimated instructions a pixel.
     cost: float
@@ -48,11 +49,17 @@ class _Trials:
             tuning.TRIAL_CHECKS,
             lambda picture, augmenter: (picture, augmenter.whole()),
         )
+        # Cells too coarse to part objects that touch would do well on pictures where none do.
+        self._crowds = pictures.augmented(
+            pictures.everyone,
+            tuning.TRIAL_CROWDS,
+            lambda picture, augmenter: (picture, augmenter.whole(crowd=True)),
+        )
 
     def parts(self, cell: int) -> _Variants:
         return self._pictures.augmented(
             self._pictures.everyone,
-            round(self._effort * tuning.TRIAL_VARIANTS),
+            tuning.TRIAL_VARIANTS,
             lambda picture, augmenter: (picture, augmenter.part(cell)),
         )
 
@@ -76,6 +83,11 @@ class _Trials:
             totals = self._pictures.totals[grid.picture]
             mistakes.append(peaks.expected_mistakes(totals))
             errors.append(np.abs(peaks.counts() - totals))
+        for picture, crowd in self._crowds:
+            peaks = peaks_in(network, gate.sample(grid_of(recipe, picture, crowd)))
+            pasted = crowd.dots[len(self._pictures.dots[picture]) :]
+            totals = self._pictures.totals[picture] + tally(pasted, self._space.kinds)
+            mistakes.append(peaks.expected_mistakes(totals))
         cost = self._space.cost(recipe, shapes, active_share)
         return Trial(recipe, np.mean(mistakes, axis=0), np.mean(errors, axis=0), cost)
 
@@ -123,5 +135,9 @@ def rank_recipes(
     tried = ranked(progress(results, "Trying planes", len(others)))
     # A short trial is noisy, and the usual planes are the safest on what it has not seen.
     clearly_better = [trial for trial in tried if score(trial) < tuning.CLEAR_GAIN * score(usual)]
-    flawless = [t for t in by_cell + tried if t.errors @ kind_weights <= tuning.FLAWLESS_ERROR]
+    flawless = [
+        trial
+        for trial in [usual, *tried]
+        if trial.errors @ kind_weights <= tuning.FLAWLESS_ERROR and score(trial) <= score(usual)
+    ]
     return sorted(flawless, key=lambda trial: trial.cost) + clearly_better + by_cell

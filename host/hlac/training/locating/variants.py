@@ -1,5 +1,6 @@
 """Augmentation for a locator: its pictures zoomed, turned, lit otherwise and cluttered."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -24,21 +25,24 @@ class Variant(NamedTuple):
 class Augmenter:
     """Makes variants of one picture. The flips and quarter turns are left to the network."""
 
-    def __init__(self, frame: Frame, dots: Floats, rng: np.random.Generator) -> None:
+    def __init__(
+        self, frame: Frame, dots: Floats, object_size: float | None, rng: np.random.Generator
+    ) -> None:
         self._image = image = to_image(frame)
         self._picture = PIL.Image.fromarray(image)
         self._background = np.atleast_1d(np.median(image[::8, ::8], axis=(0, 1)))
         self._format = frame.format
         self._dots = dots
         self._rng = rng
-        self._cutouts: dict[int, list[Cutout]] = {}
+        self._object_size = object_size
 
-    def whole(self) -> Variant:
-        """All of the picture, so that its totals still hold."""
+    def whole(self, crowd: bool = False) -> Variant:
+        """All of the picture, so that its totals still hold, bar any objects of a `crowd`."""
+        picture, dots = self._crowded() if crowd else (self._picture, self._dots)
         zoom = np.exp(self._rng.uniform(-tuning.WHOLE_ZOOM, tuning.WHOLE_ZOOM))
-        width, height = (max(1, round(side * zoom)) for side in self._picture.size)
-        dots = self._dots * [width / self._picture.width, height / self._picture.height, 1]
-        return self._photographed(self._picture.resize((width, height), _BILINEAR), dots)
+        width, height = (max(1, round(side * zoom)) for side in picture.size)
+        dots = dots * [width / picture.width, height / picture.height, 1]
+        return self._photographed(picture.resize((width, height), _BILINEAR), dots)
 
     def part(self, cell: int) -> Variant:
         """A square of a few dozen cells, more often than not around an object."""
@@ -51,11 +55,10 @@ class Augmenter:
         to_source = turn * [zoom * stretch, zoom / stretch]
 
         picture, dots = self._picture, self._dots.copy()
-        object_size = tuning.CELLS_AN_OBJECT * cell
         centre = rng.uniform(0, whole)
-        if rng.random() < tuning.CROWDED_SHARE and (cutouts := self._cut_out(object_size)):
-            image, dots = crowded(self._image, dots, cutouts, rng)
-            picture, centre = PIL.Image.fromarray(image), dots[-1, :2].copy()
+        if rng.random() < tuning.CROWDED_SHARE and self._cutouts:
+            picture, dots = self._crowded()
+            centre = dots[-1, :2].copy()
         elif len(dots) and rng.random() < tuning.NEAR_OBJECT_SHARE:
             centre = rng.choice(dots)[:2] + rng.uniform(-0.4, 0.4, 2) * size
         margin = np.minimum(size * zoom, whole) / 2
@@ -70,15 +73,24 @@ class Augmenter:
         )
         dots[:, :2] = (dots[:, :2] - corner) @ np.linalg.inv(to_source).T
         if rng.random() < tuning.CLUTTERED_SHARE:
+            object_size = self._object_size or tuning.CELLS_AN_OBJECT * cell
             picture = self._with_bars(picture, dots, object_size)
         if rng.random() < tuning.BLURRED_SHARE:
             picture = picture.filter(ImageFilter.GaussianBlur(rng.uniform(0, tuning.GREATEST_BLUR)))
         return self._photographed(picture, dots)
 
-    def _cut_out(self, object_size: int) -> list[Cutout]:
-        if object_size not in self._cutouts:
-            self._cutouts[object_size] = cut_out(self._image, self._dots, object_size, self._rng)
-        return self._cutouts[object_size]
+    @cached_property
+    def _cutouts(self) -> list[Cutout]:
+        if self._object_size is None:
+            return []
+        return cut_out(self._image, self._dots, self._object_size, tuning.TRIED_CUTOUTS)
+
+    def _crowded(self) -> tuple[PIL.Image.Image, Floats]:
+        """The picture with copies of its objects pasted in, if any can be cut out; and its dots."""
+        if not self._cutouts:
+            return self._picture, self._dots.copy()
+        image, dots = crowded(self._image, self._dots, self._cutouts, self._rng)
+        return PIL.Image.fromarray(image), dots
 
     def _photographed(self, picture: PIL.Image.Image, dots: Floats) -> Variant:
         """With another exposure, white balance and gamma, and at times more noise."""

@@ -45,7 +45,7 @@ def with_estimated_dots(
     effort: float,
     progress: Progress,
 ) -> DottedPictures:
-    """The pictures, with dots in place of each None. Two sizes of cell are tried."""
+    """The pictures, with dots in place of each None. Up to two sizes of cell are tried."""
     given = DottedPictures(frames, totals, [_NO_DOTS if own is None else own for own in dots])
     if all(own is not None for own in dots):
         return given
@@ -63,7 +63,9 @@ def with_estimated_dots(
     for teacher in teachers:
         # A batch holds at least one whole picture, however many of its cells are active.
         cells = np.mean([len(sample.inputs) for sample in teacher.samples])
-        steps = effort * tuning.TEACHER_STEPS / max(1, cells / tuning.BATCH_CELLS)
+        steps = tuning.TEACHER_STEPS / max(1, cells / tuning.BATCH_CELLS)
+        if space.kinds > 1:
+            steps *= tuning.KINDS_TEACHER_STEPS
         rate = tuning.TEACHER_RATE
         descents.append(Descent(teacher.network, loss, teacher.samples, steps=steps, rate=rate))
     run_together(descents, progress, "Learning from totals")
