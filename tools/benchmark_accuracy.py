@@ -6,28 +6,73 @@ Each set is split in half ten times. Everything is chosen on the training half, 
 the mean over the splits.
 """
 
+import json
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
+from unittest.mock import patch
 
 import click
 import cv2
 import numpy as np
 from tabulate import tabulate
-from tqdm import tqdm
 
 import hlac
-from hlac.engine import cost
 from hlac.frames import Image, to_frame
+from hlac.matching import match_objects, match_summary
+from hlac.training.heads import locate
+from hlac.training.locating.detections import peaks_in
+from hlac.training.locating.fitting import FloatLocator
+from hlac.training.locating.gate import Grid
+from hlac.training.locating.tables import integer_locator
 from reference_sets import CountingSet, counting_set, halves
 from tuned_blobs import blob_counts, tuned_error
 
 TABLES = {
-    "Mean absolute error": ["hlac", "tuned blobs", "expected", "x0.8", "x1.2"],
-    "Share flagged unfamiliar": ["ordinary", "other sets", "hardest set", "white, noise", "empty"],
-    "Empty trays and cost": ["empty counts 0", "instr/px", "model bytes", "state bytes", "train s"],
+    "Error": ["error", "exact", "expected", "tuned blobs", "located", "F1", "darker", "brighter"],
+    "Share flagged": ["ordinary", "other sets", "hardest set", "white, noise", "empty", "empty 0"],
+    "Cost": ["M instructions", "model bytes", "state at 320", "quantising", "train s"],
 }
+# Neither is an exposure that training uses.
+DARKER, BRIGHTER = 0.6, 1.5
+MATCHING_PIXELS = 20
+FOREIGN_PICTURES = 25  # of each other set
+
+
+class Case(NamedTuple):
+    name: str
+    with_dots: bool
+    #: Of the training half, from its start.
+    most_pictures: int | None = None
+
+    @property
+    def title(self) -> str:
+        labels = "dots" if self.with_dots else "totals"
+        return f"{self.name}, {labels}" + (", 10 pictures" if self.most_pictures == 10 else "")
+
+    def split(self, size: int, seed: int) -> tuple[list[int], list[int]]:
+        train, test = halves(size, seed)
+        return train[: self.most_pictures], test
+
+
+CASES = [
+    Case("dice", with_dots=True, most_pictures=50),
+    Case("dice", with_dots=False, most_pictures=50),
+    Case("dice", with_dots=True, most_pictures=10),
+    Case("beans", with_dots=True),
+    Case("beans", with_dots=False),
+    Case("bccd", with_dots=True, most_pictures=50),
+    Case("screws", with_dots=False),
+    Case("assembly", with_dots=False),
+    Case("dsb", with_dots=True),
+    Case("dsb", with_dots=False),
+    Case("vgg", with_dots=True),
+    Case("vgg", with_dots=False),
+    Case("adi", with_dots=True),
+]
 
 
 def _bytes(values: np.ndarray) -> Image:
@@ -56,69 +101,112 @@ def _empty_trays(images: Sequence[Image], rng: np.random.Generator) -> Iterator[
             yield _bytes(background + rng.normal(0, 2, image.shape))
 
 
+def _float_count(locator: FloatLocator, image: Image, pixel_format: int) -> float:
+    features = locator.recipe.extractor.features(to_frame(image, pixel_format))
+    sample = locator.gate.sample(Grid(0, features, np.empty((0, 3))))
+    return float(peaks_in(locator.network, sample).counts().sum())
+
+
+def _f1(model: hlac.Model, data: CountingSet, rows: Sequence[int]) -> float:
+    if data.dots is None:
+        return np.nan
+    objects = [model.predict(data.images[row]).objects or [] for row in rows]
+    matches = [
+        match_objects(found, data.dots[row], model.design.names, MATCHING_PIXELS)
+        for found, row in zip(objects, rows, strict=True)
+    ]
+    return float(match_summary(matches)["f1"])
+
+
 def one_split(
-    data: CountingSet, with_dots: bool, seed: int, others: Sequence[Sequence[Image]]
+    case: Case, data: CountingSet, seed: int, others: Sequence[Sequence[Image]]
 ) -> dict[str, float]:
-    train, test = halves(len(data.images), seed)
-    dots = [data.dots[row] for row in train] if with_dots and data.dots else None
+    train, test = case.split(len(data.images), seed)
+    taught = [data.images[row] for row in train]
+    dots = [data.dots[row] for row in train] if case.with_dots and data.dots else None
     started = time.perf_counter()
-    model = hlac.train([data.images[row] for row in train], data.counts[train], dots=dots)
+    # The network in floating point is seen on its way to being rounded.
+    with patch.object(locate, "integer_locator", wraps=integer_locator) as rounding:
+        model = hlac.train(taught, data.counts[train], dots=dots)
     seconds = time.perf_counter() - started
     assert model.verdict is not None
     design, rng = model.design, np.random.default_rng(seed)
     images, truth = [data.images[row] for row in test], data.counts[test]
+    counts = _counts(model, images)
 
-    def error(gain: float) -> float:
+    def error_at(gain: float) -> float:
         lit = [_bytes(image * np.float32(gain)) for image in images]
         return float(np.abs(_counts(model, lit) - truth).mean())
 
     foreign = [_flagged(model, [_fitted(i, design.max_width) for i in group]) for group in others]
     shape = images[0].shape
     blatant = [np.full(shape, 255, np.uint8), rng.integers(0, 256, shape, np.uint8)]
-    empty = list(_empty_trays([data.images[row] for row in train[:5]], rng))
-    emulated = [to_frame(data.images[row], design.format) for row in train[:4]]
-    return {
-        "hlac": error(1),
+    empty = list(_empty_trays(taught[:5], rng))
+    pixels = np.mean([image.shape[0] * image.shape[1] for image in taught])
+    figures = {
+        "error": float(np.abs(counts - truth).mean()),
+        "exact": float(np.mean(counts == truth)),
         "expected": model.verdict.expected_error[0],
-        "x0.8": error(0.8),
-        "x1.2": error(1.2),
+        "located": float(design.locator is not None),
+        "darker": error_at(DARKER),
+        "brighter": error_at(BRIGHTER),
         "ordinary": _flagged(model, images),
         "other sets": float(np.mean(foreign)),
         "hardest set": min(foreign),
         "white, noise": _flagged(model, blatant),
         "empty": _flagged(model, empty),
-        "empty counts 0": float(np.mean(_counts(model, empty) == 0)),
-        "instr/px": cost.measure(model.data, emulated),
+        "empty 0": float(np.mean(_counts(model, empty) == 0)),
+        "M instructions": float(model.verdict.instructions_per_pixel * pixels / 1e6),
         "model bytes": len(model.data),
-        "state bytes": cost.state_bytes(design.planes, design.meters, design.format, 320) + 8,
+        "state at 320": model.plan(width=min(320, design.max_width)).size,
         "train s": seconds,
     }
+    if design.locator:
+        (locator,) = rounding.call_args.args
+        unrounded = [_float_count(locator, image, design.format) for image in images]
+        figures |= {"F1": _f1(model, data, test), "quantising": float(np.mean(counts != unrounded))}
+    progress = {"case": case.title, "seed": seed, **figures, "reason": model.verdict.reason}
+    click.echo(json.dumps(progress), err=True)
+    return figures
 
 
 @click.command(help=__doc__)
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--only", multiple=True, help="A set to measure; by default all.")
+@click.option("--only", multiple=True, help="A set, or a row's title; by default all.")
 @click.option("--first-seed", default=0, help="Use other splits while developing.")
 @click.option("--splits", default=10)
 @click.option("--peer/--no-peer", default=True, help="Tune blob counting too.")
 def main(folder: Path, only: tuple[str, ...], first_seed: int, splits: int, peer: bool) -> None:
-    sets = {path.parent.name: counting_set(path.parent) for path in folder.glob("*/labels.csv")}
-    seeds, rows = range(first_seed, first_seed + splits), {}
-    for name in only or sorted(sets):
-        data, blobs = sets[name], np.nan
+    names = dict.fromkeys(case.name for case in CASES)
+    sets = {name: counting_set(folder / name) for name in names if (folder / name).is_dir()}
+    seeds = range(first_seed, first_seed + splits)
+
+    @cache
+    def blob_table(name: str) -> np.ndarray:
+        with ThreadPoolExecutor() as pool:
+            return np.array(list(pool.map(blob_counts, sets[name].images)))
+
+    rows = {}
+    for case in CASES:
+        if case.name not in sets or (only and case.name not in only and case.title not in only):
+            continue
+        data = sets[case.name]
+        others = [
+            other.images[:: len(other.images) // FOREIGN_PICTURES or 1]
+            for name, other in sets.items()
+            if name != case.name
+        ]
+        runs = [one_split(case, data, seed, others) for seed in seeds]
+        # What only a locator has is the mean over the splits that chose one.
+        keys = {key for run in runs for key in run}
+        row = {key: np.mean([run[key] for run in runs if key in run]) for key in keys}
         if peer:
-            with ThreadPoolExecutor() as pool:
-                table = np.array(list(pool.map(blob_counts, data.images)))
-            errors = [tuned_error(table, data.counts, *halves(len(table), s)) for s in seeds]
-            blobs = float(np.mean(errors))
-        others = [s.images[:: len(s.images) // 50 or 1] for n, s in sets.items() if n != name]
-        for with_dots in (True, False) if data.dots else (False,):
-            title = f"{name}, {'with dots' if with_dots else 'totals only'}"
-            runs = [one_split(data, with_dots, seed, others) for seed in tqdm(seeds, title)]
-            rows[title] = {key: np.mean([run[key] for run in runs]) for key in runs[0]}
-            rows[title]["tuned blobs"] = np.float64(blobs)
+            table, size = blob_table(case.name), len(data.images)
+            errors = [tuned_error(table, data.counts, *case.split(size, seed)) for seed in seeds]
+            row["tuned blobs"] = np.mean(errors)
+        rows[case.title] = row
     for heading, columns in TABLES.items():
-        body = [[title, *(row[column] for column in columns)] for title, row in rows.items()]
+        body = [[title, *map(row.get, columns)] for title, row in rows.items()]
         print(f"\n{heading}\n\n{tabulate(body, ['set', *columns], 'pipe', floatfmt='.4g')}")
 
 

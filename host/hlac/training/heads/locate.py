@@ -31,8 +31,10 @@ def fit(examples: Examples, budget: float, progress: Progress, to_beat: float = 
 
 
 class _Training:
+    """The dots and the trials are kept, in case the pipeline asks for a cheaper fit."""
+
     def __init__(
-        self, examples: Examples, budget: float, progress: Progress, to_beat: float = np.inf
+        self, examples: Examples, budget: float, progress: Progress, to_beat: float
     ) -> None:
         self._examples = examples
         self._progress = progress
@@ -49,7 +51,7 @@ class _Training:
         self._trials = rank_recipes(self._pictures, space, self._effort, progress)
         _check_hopeful(self._trials, examples, to_beat)
 
-    def float_locator(self) -> FloatLocator:
+    def _float_locator(self) -> FloatLocator:
         for trial in self._trials:
             locator = fit_locator(self._pictures, trial, self._space, self._effort, self._progress)
             if locator:
@@ -57,7 +59,7 @@ class _Training:
         raise NoLocatorError("these pictures are too busy for a locator within the budget")
 
     def fit(self) -> Fit:
-        locator = self.float_locator()
+        locator = self._float_locator()
         design = replace(
             self._examples.blank_design,
             planes=locator.recipe.planes,
