@@ -16,6 +16,7 @@ from hlac.model import Model
 from hlac.progress import Progress, silent
 from hlac.training import tuning, validation
 from hlac.training.framing import within_region
+from hlac.training.labels import Dots
 from hlac.wording import number, percent
 from hlac_spec.errors import HlacError
 
@@ -152,20 +153,19 @@ def _matches(
 ) -> dict[int, Match]:
     """For the kinds that the model knows among `given`, the dataset's names in its spelling."""
     design = model.design
-    if not design.locator:
+    if not design.locator or dataset.dots is None:
         return {}
+    all_dots: Dots = dataset.dots
+    if design.roi:
+        all_dots, _ = within_region(dataset.dots, dataset.targets, design.roi)
+    left, top = design.roi[:2] if design.roi else (0, 0)
     distance = DISTANCE_IN_CELLS * design.locator.cell
     known_kinds = [kind for kind, name in enumerate(given) if name in design.names]
     matches = {}
-    for index, dots in enumerate(dataset.dots or ()):
-        if dots is None:
-            continue
-        if design.roi:
-            left, top, _, _ = design.roi
-            (inside,), _ = within_region([dots], design.roi, len(given))
-            dots = inside + np.array([left, top, 0])
-        dots = dots[np.isin(dots[:, 2], known_kinds)]
-        matches[index] = match_objects(reports[index]["objects"], dots, given, distance)
+    for index, dots in enumerate(all_dots):
+        if dots is not None:
+            in_frame = dots[np.isin(dots[:, 2], known_kinds)] + np.array([left, top, 0])
+            matches[index] = match_objects(reports[index]["objects"], in_frame, given, distance)
     return matches
 
 

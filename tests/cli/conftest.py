@@ -23,7 +23,8 @@ def trained(folder, made, *options):
 
 @pytest.fixture(scope="session")
 def counter(tmp_path_factory):
-    return trained(tmp_path_factory.mktemp("counter"), scenes.trays(24, size=(96, 72), most=8))
+    made = scenes.trays(24, size=(96, 72), most=8)
+    return trained(tmp_path_factory.mktemp("counter"), made, "--method", "sum")
 
 
 @pytest.fixture(scope="session")

@@ -13,7 +13,7 @@ from hlac.board.logs import Log, describe, stamped
 from hlac.frames import to_frame
 from hlac.matching import match_objects
 from hlac.report import marks
-from hlac.targets import CORES
+from hlac.targets import EMULATED
 from hlac.targets.core import CoreTarget
 from hlac_spec import formats
 from hlac_spec.design import Design, Layer, Locator, encode
@@ -74,7 +74,7 @@ def write_labelled(folder, pairs, zoom=1):
     return folder
 
 
-@pytest.mark.parametrize("target", ["spec", "host", *CORES])
+@pytest.mark.parametrize("target", EMULATED)
 def test_objects_are_in_the_files_pixels_on_every_target(tmp_path, target):
     model, image = tile_locator(tmp_path, scale=(1, 3)), saved(tmp_path, tiles(TILES, zoom=3))
     printed = run("predict", model, image, "--on", target, "--json").stdout
@@ -108,7 +108,7 @@ def test_other_models_sum_and_have_no_objects(classifier, tmp_path):
     assert records("evaluate", classifier.model, classifier.data)[0]["objects"] is None
 
 
-@pytest.mark.parametrize("target", ["host", "cortex-m4"])
+@pytest.mark.parametrize("target", ["host", "micropython", "cortex-m4"])
 def test_the_host_lists_more_objects_than_a_board_has_room_for(tmp_path, target):
     placed = [("red", x, y) for y in range(4, 272, 16) for x in range(4, 272, 16)]
     model, image = tile_locator(tmp_path, max_width=272), saved(tmp_path, tiles(placed, (272, 272)))

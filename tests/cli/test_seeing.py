@@ -100,7 +100,8 @@ def test_overlays_replace_neither_each_other_nor_the_images(classifier, tmp_path
 
 
 def test_the_report_of_a_training_is_one_whole_page(counter, tmp_path):
-    (verdict,) = records("train", counter.data, "-o", tmp_path / "m", "--report", tmp_path / "r")
+    options = "--method", "sum", "--report", tmp_path / "r"
+    (verdict,) = records("train", counter.data, "-o", tmp_path / "m", *options)
     page = Page(tmp_path / "r")
     links = [value for name, value in page.attributes if name in ("src", "href")]
     assert len(links) >= 3 + 1 + len(verdict["planes"])

@@ -12,10 +12,11 @@ from hlac import scenes
 from hlac_spec import formats
 from support import datasets as ds
 from support.commands import records, refusal, run
+from support.pages import Page
 
 
 def model_bytes(folder, *options):
-    run("train", folder, "-o", folder / "model.hlac", *options)
+    run("train", folder, "-o", folder / "model.hlac", "--method", "sum", *options)
     return (folder / "model.hlac").read_bytes()
 
 
@@ -67,7 +68,7 @@ def test_each_form_gives_the_clean_datasets_model(tmp_path, clean_model, write):
 
 def test_python_and_the_command_make_the_same_model(counter):
     targets = {"seeds": [scene.counts["seeds"] for scene in counter.scenes]}
-    model = hlac.train([scene.image for scene in counter.scenes], targets)
+    model = hlac.train([scene.image for scene in counter.scenes], targets, method="sum")
     assert model.data == counter.model.read_bytes()
     assert len(model.data) <= 1024
 
@@ -106,6 +107,10 @@ def test_a_mistake_gives_its_message_and_keeps_the_previous_model(tmp_path, row,
         ("--width 128", "pictures are 96 pixels wide", 1),
         ("--width 0", "from 1 to", 1),
         ("--board pico --format rgb888", "gives grey", 1),
+        ("--method guess", "'sum', 'locate'", 2),
+        ("--method locate --paper", "does not locate", 1),
+        ("--method locate --conveyor", "a locator needs whole frames", 1),
+        ("--method locate --task measure", "a locator counts", 1),
         ("--dimensions 2", "only a classifier", 1),
         ("--task measure --conveyor", "a conveyor model counts", 1),
     ],
@@ -134,7 +139,7 @@ def test_the_verdict_names_a_wrong_label(counter, tmp_path):
         data / "labels.csv", "file,n\n" + "".join(f"{i:03},{n}\n" for i, n in enumerate(counts))
     )
     shutil.copy(counter.image(0), data / "spare.png")
-    result = run("train", data, "-o", tmp_path / "m", "--json")
+    result = run("train", data, "-o", tmp_path / "m", "--method", "sum", "--json")
     verdict = json.loads(result.stdout)
     assert "1 image with no label" in result.stderr
     assert "images/005.png" in verdict["suspect_labels"]
@@ -148,6 +153,31 @@ def test_the_verdict_in_words(tmp_path):
     text = run("train", ds.write_clean(tmp_path), "-o", tmp_path / "m", "--paper").stdout
     for words in ("expected error", "guessing the mean", "Exact", "instructions a pixel", "bolt"):
         assert words in text
+
+
+def test_the_verdict_says_which_method_was_kept_and_why(tmp_path):
+    data = tmp_path / "data"
+    scenes.write_dataset(data, scenes.trays(12, seed=100, size=(64, 48), most=4), dots=True)
+    text = run("train", data, "-o", tmp_path / "m", "--method", "SUM").stdout
+    (forced,) = records("train", data, "-o", tmp_path / "m", "--method", "Sum")
+    assert (forced["method"], forced["locator"]) == ("sum", None)
+    assert "Method sum" in " ".join(text.split())
+    assert forced["method_reason"] in " ".join(text.split())
+
+    rows = (data / "dots.csv").read_text().splitlines(keepends=True)
+    (data / "dots.csv").write_text("".join(row for row in rows if not row.startswith("01")))
+    (chosen,) = records("train", data, "-o", tmp_path / "m", "--report", tmp_path / "r")
+    assert chosen["method"] == hlac.load(tmp_path / "m").method == "locate"
+    assert chosen["method_reason"] not in ("", forced["method_reason"])
+    page = Page(tmp_path / "r").text
+    for words in (chosen["method_reason"], "A ring marks", "in the overlay", *chosen["planes"]):
+        assert words in page
+    assert "F1" not in page  # the finished model has seen these dots
+
+
+def test_a_classifier_is_a_sum_with_no_choice_to_explain(classifier, tmp_path):
+    (verdict,) = records("train", classifier.data, "-o", tmp_path / "m", "--paper")
+    assert (verdict["method"], verdict["method_reason"]) == ("sum", "")
 
 
 def test_large_photos_are_reduced_alike_from_files_and_arrays(tmp_path):

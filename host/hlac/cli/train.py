@@ -29,9 +29,17 @@ def _region(ctx: click.Context, param: click.Parameter, text: str | None) -> lis
     type=click.Choice([task.value for task in Task], False),
     help="By default it follows from the labels.",
 )
+@click.option(
+    "--method",
+    type=click.Choice(["sum", "locate"], False),
+    help="How to count: add up patterns, or find each object.  [default: the better of the two]",
+)
 @click.option("--paper", is_flag=True, help="Use Otsu and Kurita's recipe as written.")
 @click.option(
-    "--budget", type=float, metavar="N", help="Cortex-M4 instructions a pixel.  [default: 16]"
+    "--budget",
+    type=float,
+    metavar="N",
+    help="Cortex-M4 instructions a pixel.  [default: 8 million a frame, and at least 16]",
 )
 @click.option("--board", metavar="NAME", help="Convert the pictures for this board's camera.")
 @click.option("--width", type=int, metavar="N", help="Reduce the pictures to this frame width.")
@@ -116,6 +124,8 @@ def _print_verdict(summary: dict[str, Any]) -> None:
     if summary["task"] == Task.COUNT and summary["exact_share"] is not None:
         lines = {"Exact": f"on about {percent(summary['exact_share'])} of new images", **lines}
     print_facts(lines.items())
+    if summary["method_reason"]:
+        click.echo("\n" + click.wrap_text(printable(summary["method_reason"]), 100))
 
     advice = list(summary["advice"])
     if suspects := summary["suspect_labels"]:

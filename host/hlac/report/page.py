@@ -103,6 +103,7 @@ def render(
         "legend": view.legend,
         "has_matches": bool(scored.matches),
         "use_of_planes": view.use_of_planes,
+        "reason": verdict.reason if verdict else "",
         "advice": verdict.advice if verdict else [],
         "facts": [fact for fact in description.facts(about) if not fact[0].startswith("Plane")],
         "about": about,

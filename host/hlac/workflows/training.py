@@ -34,6 +34,7 @@ def training_summary(model: Model, dataset: Dataset) -> dict[str, Any]:
     suspects = cross_validated(model, dataset).suspects()
     return model.describe() | {
         "images": len(dataset.files),
+        "method_reason": verdict.reason,
         "expected_error": verdict.expected_error,
         "baseline_error": verdict.baseline_error,
         "exact_share": verdict.exact_share,
