@@ -7,13 +7,15 @@ import pytest
 from hlac.board import connection, firmware
 from hlac.board.connection import BoardError
 from hlac.frames import to_frame
+from hlac.model import parse
 from hlac.targets import open_target
+from hlac.targets.verification import verifying
 from hlac_spec import formats
 from hlac_spec.design import encode
 from hlac_spec.errors import HlacError
 from support.random_models import random_design, random_frame
-from support.small_models import square_counter, squares
-from support.virtual_boards import own_files, plugged_in, put_files, succeed
+from support.small_models import square_counter, square_locator, squares
+from support.virtual_boards import monitored, own_files, plugged_in, put_files, save_images, succeed
 
 
 def test_a_board_that_was_never_flashed_agrees_with_the_oracle(port):
@@ -48,6 +50,30 @@ def test_the_frame_may_be_larger_than_the_boards_memory(pictures):
     assert frame.rows.size > 224 << 10
     with plugged_in(pictures, heap_bytes=224 << 10) as port, open_target(port) as board:
         assert board.run(square_counter(max_width=640), frame)["outputs"] == {"squares": 1600}
+
+
+CROWD = np.tile(squares(20), (4, 4))
+
+
+def test_a_board_lists_its_first_256_objects_and_is_verified_on_those(port):
+    model, frame = parse(square_locator(max_width=256)), to_frame(CROWD)
+    with open_target(port) as board:
+        report = board.run(model, frame)
+    assert report["outputs"] == {"squares": 320}
+    assert report["objects"] == model.read(frame).objects[:256]
+    with verifying(model, [port, "host"]) as verifier:
+        assert verifier.differences(frame) == {}
+
+
+def test_a_flashed_locator_passes_its_self_test_and_reports_objects(tmp_path):
+    """The self-test's own frames have more objects than the board lists, at this size."""
+    image, path = np.tile(squares(20), (5, 5)), tmp_path / "model.hlac"
+    path.write_bytes(square_locator(max_width=320, height=240))
+    with plugged_in(save_images(tmp_path / "pictures", [image])):
+        succeed("flash", path)
+        (record,) = monitored(1)
+    assert record["outputs"] == {"squares": 500}
+    assert record["objects"] == parse(path.read_bytes()).predict(image).objects[:256]
 
 
 def test_a_port_with_no_micropython_behind_it(monkeypatch):

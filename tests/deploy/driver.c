@@ -19,6 +19,14 @@ static void print_result(const hlac_result *result) {
     }
     printf("]");
 #endif
+#if HLAC_MODEL_LOCATES
+    printf(", \"objects\": [");
+    for (int32_t k = 0; k < result->object_count; k++) {
+        const hlac_object *at = &result->objects[k];
+        printf("%s[%d, %d, %d, %d]", k ? ", " : "", at->kind, at->x, at->y, at->score);
+    }
+    printf("]");
+#endif
 }
 
 static void print_names(void) {

@@ -19,10 +19,12 @@ from hlac.frames import to_frame
 from hlac.model import parse
 from hlac.targets.spec import SpecTarget
 from hlac_spec import formats, model
-from hlac_spec.design import Design, Output, encode
+from hlac_spec.design import Design, Output, decode, encode
 from hlac_spec.planes import LUMA, MEAN, NO_STAT, Level, Meter, plain_plane
 from support import belts
-from support.random_models import random_design, random_frame
+from support.locators import locator_with_objects, textured_frame
+from support.random_models import random_design, random_frame, random_zoned_design
+from support.small_models import square_locator, squares
 
 STRICT = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Wconversion", "-Wshadow", "-Werror"]
 SANITIZE = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
@@ -86,6 +88,13 @@ def outcome(design, report):
     common = {"error": 0, "text": "no error", "unfamiliar": report["unfamiliar"]}
     if design.classes:
         return common | {"label": design.names.index(report["label"]), "margin": report["margin"]}
+    if design.locator:
+        outputs = [[count, 0, count, count << 16] for count in report["raw"]]
+        objects = [
+            [design.names.index(each["name"]), each["x"], each["y"], each["score"]]
+            for each in report["objects"][:256]
+        ]
+        return common | {"label": -1, "outputs": outputs, "objects": objects}
     return common | {"label": -1, "outputs": expected_outputs(design, report["raw"])}
 
 
@@ -114,6 +123,46 @@ def test_whole_frames_and_rows_equal_the_oracle(build, seed):
             call("e"),
         )
         assert answers[1] == answers[-1] == oracle(design, frame)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_locator_gives_the_oracles_objects_at_any_width(build, seed):
+    rng, cell = np.random.default_rng(seed), (4, 8, 16)[seed % 3]
+    frames = [textured_frame(rng, seed, width, 10 * cell + 3) for width in (330, 131, 67)]
+    roi = (5, 3, 60, 9 * cell) if seed == 4 else None
+    design = locator_with_objects(rng, frames[0], cell, max_width=330, roi=roi)
+    run = build(design)
+    for frame in frames + [random_frame(rng, seed, 3, 40)] * (not roi):
+        cut = belts.pieces(rng, frame.rows)
+        answers = run(
+            call("i", frame.width),
+            rows("r", frame.rows),
+            call("b"),
+            *(rows("m", piece) for piece in cut),
+            *(rows("s", piece) for piece in cut),
+            call("e"),
+        )
+        assert answers[1] == answers[-1] == oracle(design, frame)
+
+
+def test_a_locator_counts_past_its_list_and_refuses_too_tall_a_frame(build):
+    design, frame = decode(square_locator(max_width=256)), to_frame(np.tile(squares(20), (4, 4)))
+    tall = np.zeros((65536, 4), np.uint8)
+    calls = call("i", 256), rows("r", frame.rows), call("i", 4), rows("r", tall)
+    _, found, _, refused = build(design)(*calls)
+    assert found == oracle(design, frame)
+    assert (found["outputs"][0][2], len(found["objects"])) == (320, 256)
+    assert (refused["error"], refused["objects"]) == (HEIGHT, [])
+
+
+def test_zones_need_frames_of_their_own_size(build):
+    rng = np.random.default_rng(3)
+    design, frame = random_zoned_design(rng, 0, 20, 32, 40), textured_frame(rng, 0, 20, 32)
+    taller = np.zeros((33, 20), np.uint8)
+    calls = call("i", 19), call("i", 20), rows("r", taller), rows("r", taller[:31])
+    *errors, answer = build(design)(*calls, rows("r", frame.rows))
+    assert [each["error"] for each in errors] == [WIDTH, 0, HEIGHT, HEIGHT]
+    assert answer == oracle(design, frame)
 
 
 def following_design():

@@ -1,5 +1,6 @@
 """The export as users build and use it: by the command, from C++, with CMake, for small cores."""
 
+import json
 import shutil
 import subprocess
 import sys
@@ -13,16 +14,25 @@ from elftools.elf.elffile import ELFFile
 from build_kernels import CORES
 from hlac.cli import main
 from hlac.deploy.boards import all_boards
+from hlac_device.layout import PARTS
 from hlac_spec import model
-from hlac_spec.design import ClassMean, encode
+from hlac_spec.design import ClassMean, Layer, decode, encode
 from support import belts
 from support.adapters import micropython
+from support.small_models import square_locator, squares
 
 WARNINGS = ["-Wall", "-Wextra", "-pedantic", "-Wconversion", "-Wundef", "-Werror"]
 BELT = belts.euler_design(64)
 COUNTER = replace(BELT, flags=0)
 CLASSES = [ClassMean([0], 9), ClassMean([7], 9)]
 CLASSIFIER = replace(COUNTER, task=model.CLASSIFY, names=["empty", "full"], classes=CLASSES)
+LOCATOR = decode(square_locator())
+# On a black frame every cell is as strong as can be, so the first is the one peak.
+EVERYWHERE = replace(
+    LOCATOR,
+    planes=[LOCATOR.planes[0]._replace(dark=1)],
+    locator=replace(LOCATOR.locator, layers=[Layer(1, [[2, 0, 0]], [0], [0])]),
+)
 SEVEN = belts.belt(np.random.default_rng(0), 64, 7).tobytes()
 
 
@@ -60,6 +70,13 @@ def test_the_desktop_example(tmp_path, design, printed):
         run(tmp_path, "./example", "128", stdin=SEVEN)
 
 
+def test_the_desktop_example_prints_objects(tmp_path):
+    sources = [*library(tmp_path, LOCATOR), "hlac/examples/desktop/main.c"]
+    run(tmp_path, "cc", "-std=c99", *WARNINGS, "-Ihlac/src", *sources, "-o", "example")
+    printed = run(tmp_path, "./example", "64", stdin=squares(2).tobytes())
+    assert printed == "squares: 2\n  squares at 6,6, score 50\n  squares at 18,6, score 50\n"
+
+
 ARDUINO = """
 #include <iostream>
 struct {
@@ -74,8 +91,13 @@ int main() { setup(); loop(); loop(); }
 
 @pytest.mark.parametrize(
     ("design", "printed"),
-    [(COUNTER, "part 0: 0\n"), (BELT, "part 0: 0\n"), (CLASSIFIER, "empty\n")],
-    ids=["count", "conveyor", "classify"],
+    [
+        (COUNTER, "part 0: 0\n"),
+        (BELT, "part 0: 0\n"),
+        (CLASSIFIER, "empty\n"),
+        (EVERYWHERE, "squares: 1\n  squares at 4,4, score 100\n"),
+    ],
+    ids=["count", "conveyor", "classify", "locate"],
 )
 def test_the_sketch_builds_as_cpp(tmp_path, design, printed):
     sources = library(tmp_path, design)
@@ -100,11 +122,12 @@ def test_cmake_projects_link_it(tmp_path):
     assert run(tmp_path, "build/app", "64", stdin=SEVEN) == "part 0: 7\n"
 
 
+@pytest.mark.parametrize("design", [BELT, LOCATOR], ids=["conveyor", "locate"])
 @pytest.mark.parametrize("core", CORES)
-def test_small_cores_need_no_heap_floats_or_writable_statics(tmp_path, core):
+def test_small_cores_need_no_heap_floats_or_writable_statics(tmp_path, core, design):
     target = [flag for flag in CORES[core] if flag != "-fropi"]
     needed = set()
-    for source in library(tmp_path, BELT):
+    for source in library(tmp_path, design):
         flags = ["-std=c99", "-Os", "-ffreestanding", *WARNINGS, "-c", source, "-o", "part.o"]
         run(tmp_path, sys.executable, "-m", "ziglang", "cc", *target, *flags)
         with open(tmp_path / "part.o", "rb") as stream:
@@ -127,10 +150,14 @@ def test_only_the_models_own_stages_and_head_are_compiled(tmp_path):
             return " ".join(symbol.name for symbol in symbols)
 
     contrasting = replace(CLASSIFIER, planes=[COUNTER.planes[0]._replace(radius=2)])
-    for design, expected in (COUNTER, []), (contrasting, ["classify", "contrast"]):
+    cases = (
+        (COUNTER, ["weights"]),
+        (contrasting, ["classify", "contrast", "weights"]),
+        (LOCATOR, ["locate"]),
+    )
+    for design, expected in cases:
         found = functions(design)
-        optional = "classify", "contrast", "halve", "meters", "morphology", "tiles", "guards"
-        assert [part for part in optional if f"hlac_{part}_" in found] == expected
+        assert [part for part in sorted(PARTS) if f"hlac_{part}_" in found] == expected
 
 
 @pytest.mark.parametrize("board", all_boards(), ids=lambda board: board.name)
@@ -151,6 +178,15 @@ def test_an_exported_generic_board_counts_its_owners_rows(tmp_path):
     (tmp_path / "hlac/row_source.py").write_text(source)
     script = "import hlac_board; print(next(hlac_board.results()).outputs)"
     assert micropython(tmp_path / "hlac", script, MICROPYPATH=".") == "{'part 0': 7}\n"
+
+
+def test_an_exported_locator_gives_objects(tmp_path):
+    export(tmp_path, LOCATOR, "--board", "generic-x64")
+    source = f"WIDTH, HEIGHT = 64, 48\ndef rows(): yield {squares(1).tobytes()!r}"
+    (tmp_path / "hlac/row_source.py").write_text(source)
+    script = "import hlac_board, json; print(json.dumps(next(hlac_board.results()).objects))"
+    objects = json.loads(micropython(tmp_path / "hlac", script, MICROPYPATH="."))
+    assert objects == [{"name": "squares", "x": 6, "y": 6, "score": 50}]
 
 
 @pytest.mark.parametrize(

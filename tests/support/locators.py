@@ -3,17 +3,29 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy import ndimage
 
+from hlac.frames import to_frame
 from hlac_spec import limits, model
 from hlac_spec.design import Design, Layer, Locator
 from hlac_spec.oracle.cells import cell_features
-from hlac_spec.oracle.frame import look, region
+from hlac_spec.oracle.frame import look, read, region
 from hlac_spec.oracle.network import active_cells, apply_layer
 from hlac_spec.oracle.pixels import components
 from hlac_spec.planes import LUMA, Channel, Plane, Tone, fixed_level
 from support.random_models import between, pick, random_channel, random_design, random_plane
 
 COLOURS = Channel(256, 0, 0, 0), Channel(0, 256, 0, 0), Channel(0, 0, 256, 0)
+
+
+def textured_frame(rng, fmt, width, height):
+    """Blobs of several sizes under a little noise, so that planes at any shrink show something."""
+    image = rng.normal(128, 6, (height, width, 3))
+    for sigma in 1.5, 5, 14:
+        image += (
+            170 * sigma * ndimage.gaussian_filter(rng.normal(size=image.shape), (sigma, sigma, 1))
+        )
+    return to_frame(image.clip(0, 255).astype(np.uint8), fmt)
 
 
 def features_of(design, frame):
@@ -112,6 +124,14 @@ def random_locator(rng, frame, cell, **changes):
     shapes = list(zip(sides, outputs, strict=True))
     share, spread = pick(rng, (0.1, 0.3, 0.6, 0.6, 1)), pick(rng, (1, 2, 60, 60, 300))
     return with_random_network(rng, design, frame, shapes, share, spread)
+
+
+def locator_with_objects(rng, frame, cell, **changes):
+    """A random locator that finds at least two objects in the frame."""
+    while True:
+        design = random_locator(rng, frame, cell, **changes)
+        if len(read(design, components(*frame), frame.format)["objects"]) > 1:
+            return design
 
 
 def usual_locator(rng, frame, cell, active_share, channels=(8, 8, 8, 8)):

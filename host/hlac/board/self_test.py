@@ -12,6 +12,7 @@ from hlac.board.connection import BoardError, Connection
 from hlac.deploy.bundle import compile_module
 from hlac.deploy.camera import Settings
 from hlac.deploy.sources import device_source
+from hlac.engine.runtime import as_on_a_board
 from hlac.frames import Frame, Image, to_frame
 from hlac.model import AnyModel, PlateModel
 from hlac.scenes import trays
@@ -78,7 +79,7 @@ def check_parity(
     for frame, height in _test_frames(model, camera):
         whole = frame._replace(rows=np.resize(frame.rows, (height or frame.height, frame.stride)))
         report, microseconds = remote.read(model, frame, height)
-        if report != model.read(whole).report(full=True):
+        if report != as_on_a_board(model.read(whole).report(full=True)):
             raise HlacError(
                 "the self-test failed: the board's results differ from this computer's, so "
                 "it keeps what it had.\nTry `--kernel viper`, and please report this."

@@ -2,11 +2,11 @@
 
 import re
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from importlib.resources import files
 
 from hlac.model import AnyModel, Model
-from hlac_device.layout import PARTS
+from hlac_device.layout import OBJECT_ROOM, PARTS
 from hlac_device.plan import Plan
 from hlac_spec import formats, limits
 from hlac_spec.errors import HlacError
@@ -45,22 +45,31 @@ def _row_bytes(fmt: int) -> str:
     return f"(((width) + {pixels - 1}) / {pixels} * {size})"
 
 
+def _shifts(model: ModelFile) -> Sequence[int]:
+    """Each output's shift. A locator's outputs are whole numbers, one for each name."""
+    return [0] * len(model.names) if model.locates else model.head.shifts
+
+
 def _header(model: ModelFile, plan: Plan, fmt: int, width: int) -> str:
     left, top, columns, rows = model.roi or (0, 0, 1, 0)
     definitions = {
         "MODEL_FORMAT": c_string(formats.NAMES[fmt]),
         "ROW_BYTES(width)": _row_bytes(fmt),
-        "MODEL_MIN_WIDTH": left + columns,
+        "MODEL_MIN_WIDTH": width if model.fixed_size() else left + columns,
         "MODEL_MAX_WIDTH": width,
+        "MODEL_MIN_HEIGHT": model.min_rows(),
+        "MODEL_MAX_HEIGHT": model.max_rows(1),
         "MODEL_HEIGHT": f"{model.height} /* of the training frames, or 0 if they differed */",
         "MAX_PIXELS": f"{limits.MAX_PIXELS} /* in one frame */",
         "MODEL_REGION_LEFT": left,
         "MODEL_REGION_TOP": top,
         "MODEL_REGION_HEIGHT": f"{rows} /* 0 for the whole frame */",
         "MODEL_NAMES": len(model.names),
-        "MODEL_OUTPUTS": model.output_count,
+        "MODEL_OUTPUTS": len(_shifts(model)),
         "MODEL_CLASSES": model.class_count,
         "MODEL_MEASURES": int(model.task == MEASURE),
+        "MODEL_LOCATES": int(model.locates),
+        "MAX_OBJECTS": f"{OBJECT_ROOM if model.locates else 0} /* that a result lists */",
         "MODEL_CONVEYOR": int(bool(model.flags & CONVEYOR)),
         "MODEL_TWO_PASS": int(bool(model.meters)),
         "MODEL_FOLLOWS_FRAME": int(any(follows_frame(plane.level) for plane in model.planes)),
@@ -77,7 +86,7 @@ def _source(model: ModelFile, plan: Plan) -> str:
         [
             f'{_NOTICE}#include "hlac_private.h"\n',
             f"const char *const hlac_names[HLAC_MODEL_NAMES] = {{\n{names}}};\n",
-            _array("int8_t hlac_model_shifts[HLAC_MODEL_OUTPUTS]", model.head.shifts),
+            _array("int8_t hlac_model_shifts[HLAC_MODEL_OUTPUTS]", _shifts(model)),
             _array("int32_t hlac_model_plan[HLAC_MODEL_PLAN_WORDS]", plan.words),
             _array("uint8_t hlac_model_file[]", model.data),
         ]

@@ -7,10 +7,18 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import hlac_device
+from hlac_device.layout import OBJECT_ROOM
 
 if TYPE_CHECKING:
     from hlac.frames import Frame
     from hlac_device.layout import Kernel
+
+
+def as_on_a_board(report: dict[str, Any]) -> dict[str, Any]:
+    """A report from this computer, less the objects that a board has no room to list."""
+    if "objects" not in report:
+        return report
+    return {**report, "objects": report["objects"][:OBJECT_ROOM]}
 
 
 class Runtime:

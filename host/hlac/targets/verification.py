@@ -5,6 +5,7 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+from hlac.engine.runtime import as_on_a_board
 from hlac.frames import Frame
 from hlac.model import AnyModel
 from hlac.targets import EMULATED, Target, open_target
@@ -46,7 +47,8 @@ class Verifier:
         expected = runs.pop(REFERENCE).result()
         found = {}
         for name, run in runs.items():
-            if how := difference(expected, run.result()):
+            wanted = expected if name.lower() in EMULATED else as_on_a_board(expected)
+            if how := difference(wanted, run.result()):
                 found[name] = how
             else:
                 self.identical[name] += 1

@@ -23,7 +23,10 @@ static void step(hlac_reader *reader, int32_t operation) {
     hlac_run(reader->state, operation, hlac_model_file, 0);
 }
 
-static int32_t max_rows(const hlac_reader *reader) { return HLAC_MAX_PIXELS / reader->width; }
+static int32_t max_rows(const hlac_reader *reader) {
+    int32_t rows = HLAC_MAX_PIXELS / reader->width;
+    return rows < HLAC_MODEL_MAX_HEIGHT ? rows : HLAC_MODEL_MAX_HEIGHT;
+}
 
 static hlac_error fail(hlac_reader *reader, hlac_error error) {
     if (reader->phase != UNSET) reader->phase = IDLE;
@@ -58,7 +61,14 @@ static void clear(hlac_result *result) {
     result->unfamiliar = true;
 }
 
-#if !HLAC_MODEL_CLASSES
+#if HLAC_MODEL_LOCATES
+static void take_objects(const hlac_state *state, hlac_result *result) {
+    const int32_t *found = HLAC_AT(int32_t, state, state->as.locate.found);
+    for (int k = 0; k < HLAC_MODEL_OUTPUTS; k++) result->outputs[k].whole = found[1 + k];
+    result->objects = HLAC_AT(hlac_object, state, state->as.locate.objects);
+    result->object_count = found[0] < HLAC_MAX_OBJECTS ? found[0] : HLAC_MAX_OBJECTS;
+}
+#elif !HLAC_MODEL_CLASSES
 /* Adds the kernel's accumulators to `values`. False if a sum does not fit. */
 static bool add_outputs(int32_t *state, hlac_value *values) {
     const int32_t *words = HLAC_AT(int32_t, state, HLAC_AT(hlac_state, state, 0)->as.weights.raw);
@@ -75,6 +85,8 @@ static hlac_error decide(hlac_reader *reader, hlac_result *result) {
 #if HLAC_MODEL_CLASSES
     result->label = STATE(reader)->as.classify.winner;
     result->margin = STATE(reader)->as.classify.margin;
+#elif HLAC_MODEL_LOCATES
+    take_objects(STATE(reader), result);
 #else
     if (!add_outputs(reader->state, result->outputs)) {
         clear(result);
@@ -140,7 +152,7 @@ hlac_error hlac_finish(hlac_reader *reader, hlac_result *result) {
     clear(result);
     if (!live && !enter(reader, SCANNING)) return fail(reader, HLAC_ERR_ORDER);
     reader->phase = IDLE;
-    if (!reader->scanned || reader->scanned < REGION_BOTTOM) return HLAC_ERR_HEIGHT;
+    if (reader->scanned < HLAC_MODEL_MIN_HEIGHT) return HLAC_ERR_HEIGHT;
     if (HLAC_MODEL_TWO_PASS && reader->measured != reader->scanned) return HLAC_ERR_ORDER;
     step(reader, HLAC_END);
     if (live) step(reader, HLAC_SETTLE);
@@ -202,8 +214,10 @@ hlac_error hlac_belt_totals(hlac_reader *reader, hlac_result *result) {
 const char *hlac_error_text(hlac_error error) {
     switch (error) {
     case HLAC_OK: return "no error";
-    case HLAC_ERR_WIDTH: return "the frame is wider than the model allows, or misses its region";
-    case HLAC_ERR_HEIGHT: return "the frame has no rows or too many, or misses the model's region";
+    case HLAC_ERR_WIDTH:
+        return "the frame is wider than the model allows, or misses its region or zones";
+    case HLAC_ERR_HEIGHT:
+        return "the frame has no rows or too many, or misses the model's region or zones";
     case HLAC_ERR_STRIDE: return "the stride is shorter than a row";
     case HLAC_ERR_BUFFER: return "the buffer is too short for that many rows";
     case HLAC_ERR_ORDER: return "calls came out of order, or an earlier one failed";

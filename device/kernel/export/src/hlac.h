@@ -30,8 +30,22 @@ typedef struct {
     uint64_t fraction;
 } hlac_value;
 
+#if HLAC_MODEL_LOCATES
+typedef struct {
+    uint16_t x, y; /* in the frame's pixels */
+    uint8_t kind;  /* an index into hlac_names */
+    uint8_t score; /* from 0, only just an object, to 100 */
+} hlac_object;
+#endif
+
 /* After an error, every output is zero, `label` is -1 and `unfamiliar` is true. */
 typedef struct {
+#if HLAC_MODEL_LOCATES
+    /* The first HLAC_MAX_OBJECTS at most, in raster order; `outputs` count them all.
+     * They lie in the reader, and last until it starts another frame. */
+    const hlac_object *objects;
+    int32_t object_count;
+#endif
 #if HLAC_MODEL_CLASSES
     int32_t margin; /* how much nearer the winning class is than the next */
 #else

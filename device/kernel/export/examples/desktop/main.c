@@ -24,6 +24,13 @@ static void print(const hlac_result *result) {
         }
     }
 #endif
+#if HLAC_MODEL_LOCATES
+    for (int32_t k = 0; k < result->object_count; k++) {
+        const hlac_object *object = &result->objects[k];
+        printf("  %s at %d,%d, score %d\n", hlac_names[object->kind], object->x, object->y,
+               object->score);
+    }
+#endif
     if (result->unfamiliar) puts("(unfamiliar)");
 }
 

@@ -50,5 +50,18 @@ void loop() {
     Serial.println((long)(HLAC_MODEL_MEASURES ? hlac_to_fixed(value, 8) : hlac_to_count(value)));
   }
 #endif
+#if HLAC_MODEL_LOCATES
+  for (int32_t k = 0; k < result.object_count; k++) {
+    const hlac_object &object = result.objects[k];
+    Serial.print("  ");
+    Serial.print(hlac_names[object.kind]);
+    Serial.print(" at ");
+    Serial.print((long)object.x);
+    Serial.print(",");
+    Serial.print((long)object.y);
+    Serial.print(", score ");
+    Serial.println((long)object.score);
+  }
+#endif
   if (result.unfamiliar) Serial.println("(unfamiliar)");
 }
