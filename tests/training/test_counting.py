@@ -91,6 +91,18 @@ def test_the_budget_holds_when_the_estimates_are_far_too_low(monkeypatch):
     assert cost.measure(train(images, truth, budget=6).data, map(to_frame, images)) <= 6
 
 
+def test_an_easy_count_leaves_most_of_the_default_budget_unspent(model):
+    assert model.verdict.instructions_per_pixel * SIZE[0] * SIZE[1] < 250_000
+
+
+def test_a_small_frame_may_spend_more_than_16_a_pixel_but_a_conveyor_may_not():
+    options = {"kinds": ("seeds", "beads"), "colour": True, "size": (80, 64), "most": 5}
+    images, truth, _ = trays(16, 0, **options)
+    frames = [to_frame(image) for image in images[:6]]
+    assert 16 < cost.measure(hlac.train(images, truth).data, frames) < 8e6 / (80 * 64)
+    assert cost.measure(hlac.train(images, truth, conveyor=True).data, frames) <= 16
+
+
 def test_a_small_budget_holds_and_an_impossible_one_is_refused():
     images, truth, _ = trays(12, 0)
     assert cost.measure(train(images, truth, budget=5).data, map(to_frame, images)) <= 5

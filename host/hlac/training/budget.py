@@ -18,9 +18,16 @@ from hlac_spec.oracle.network import active_cells
 
 
 def default_budget(examples: Examples) -> float:
-    """Fixed costs dominate a small frame, so it may cost as much as a larger one."""
-    a_frame = tuning.DEFAULT_INSTRUCTIONS_A_FRAME / float(examples.pixels.mean())
-    return max(tuning.DEFAULT_INSTRUCTIONS_A_PIXEL, a_frame)
+    """Users wait for frames, so a small frame may spend more on each pixel.
+
+    A conveyor has no frames. Its cost a pixel sets how fast the belt may run, whatever the height
+    of the training pictures, so it gets more only where fixed costs leave no room for a plane.
+    """
+    if examples.conveyor:
+        a_picture = tuning.DEFAULT_INSTRUCTIONS_A_STRIP
+    else:
+        a_picture = tuning.DEFAULT_INSTRUCTIONS_A_FRAME
+    return max(tuning.DEFAULT_INSTRUCTIONS_A_PIXEL, a_picture / float(examples.pixels.mean()))
 
 
 def guards_cost(pixel_format: int, pixels: float) -> float:

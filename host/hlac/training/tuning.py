@@ -10,6 +10,7 @@ import numpy as np
 
 DEFAULT_INSTRUCTIONS_A_FRAME = 8_000_000  # the budget, unless the user gives one
 DEFAULT_INSTRUCTIONS_A_PIXEL = 16.0  # the budget instead, on frames so large that this is more
+DEFAULT_INSTRUCTIONS_A_STRIP = 16 * 64 * 64  # a conveyor's allowance for a tiny training picture
 GUARDS_COST_A_GREY_PIXEL = 0.7  # instructions that a search leaves for the guards' meters
 GUARDS_COST_A_COLOUR_PIXEL = 0.55  # the same in colour
 GUARDS_COST_A_FRAME = 14_000  # instructions that it leaves for the guards themselves
