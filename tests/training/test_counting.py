@@ -99,8 +99,8 @@ def test_a_small_frame_may_spend_more_than_16_a_pixel_but_a_conveyor_may_not():
     options = {"kinds": ("seeds", "beads"), "colour": True, "size": (80, 64), "most": 5}
     images, truth, _ = trays(16, 0, **options)
     frames = [to_frame(image) for image in images[:6]]
-    assert 16 < cost.measure(hlac.train(images, truth).data, frames) < 8e6 / (80 * 64)
-    assert cost.measure(hlac.train(images, truth, conveyor=True).data, frames) <= 16
+    assert 16 < cost.measure(train(images, truth).data, frames) < 8e6 / (80 * 64)
+    assert cost.measure(train(images, truth, conveyor=True).data, frames) <= 16
 
 
 def test_a_small_budget_holds_and_an_impossible_one_is_refused():
@@ -208,3 +208,26 @@ def test_a_set_too_large_for_memory_is_read_only_a_few_times(monkeypatch):
     assert images.reads < 7 * len(images)  # two passes only check the arrays
     assert model.verdict.held_out.ravel().tolist() == truth
     assert errors(model, [images[1]], np.array(truth[1])) == 0
+
+
+def pale_spots(count, seed):
+    """Spots a few grey levels under a nearly white ground, among bold specks that do not count."""
+    rng, (y, x) = np.random.default_rng(seed), np.mgrid[:64, :64]
+    images, truth = [], rng.integers(2, 14, count)
+    for spots in truth:
+        places = np.c_[np.divmod(rng.permutation(25), 5)] * 12 + rng.uniform(7, 9, (25, 2))
+        image = np.full((64, 64), 244.0)
+        for cx, cy in places[:spots]:
+            image[np.hypot(x - cx, y - cy) < rng.uniform(3, 4.5)] = 232
+        for cx, cy in places[spots:][: rng.integers(1, 4)]:
+            image[np.hypot(x - cx, y - cy) < 1.6] = 150
+        images.append(rng.normal(image, 0.7).round().astype(np.uint8))
+    return images, truth[:, None]
+
+
+def test_pale_objects_on_white_are_counted_and_a_washed_out_frame_is_flagged():
+    model = train(*pale_spots(24, 0))
+    images, truth = pale_spots(30, 1)
+    assert errors(model, images, truth) < 0.2
+    washed_out = [(image * 1.2).clip(0, 255).astype(np.uint8) for image in images]
+    assert all(model.predict(image).unfamiliar for image in washed_out)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import PIL.Image
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from hlac.frames import Frame, Image, to_frame, to_image
 from hlac.training import tuning
@@ -12,14 +13,32 @@ from hlac.training.arrays import Floats, some_of, spread_out
 
 
 def exposed(frame: Frame, gain: float) -> Frame:
-    """`frame` with every value multiplied by `gain`, and clipped."""
-    return to_frame(_times(to_image(frame), gain), frame.format)
+    """`frame` with every value multiplied by `gain`, or by less if clipping would wash it out."""
+    return to_frame(_exposed_image(to_image(frame), gain), frame.format)
 
 
-def _times(image: Image, gain: float) -> Image:
+def _exposed_image(image: Image, gain: float) -> Image:
+    if gain > 1:
+        gain = _harmless_gain(image, gain)
     picture = PIL.Image.fromarray(image)
     table = np.minimum(np.rint(np.arange(256) * gain), 255).astype(int).tolist()
     return np.asarray(picture.point(table * len(picture.getbands())))
+
+
+def _harmless_gain(image: Image, gain: float) -> float:
+    """`gain`, unless it clips most of the contrast away; then one that clips only a few pixels.
+
+    No model can read a washed-out picture, and one that is made to try reads real ones worse.
+    """
+    step = max(1, round((image.shape[0] * image.shape[1] / tuning.EXPOSURE_SAMPLES) ** 0.5))
+    tones = np.atleast_3d(image)[::step, ::step].astype(np.float32)
+
+    def contrast(tones: NDArray[np.float32]) -> float:
+        return float(np.abs(tones - np.median(tones, axis=(0, 1))).mean())
+
+    if contrast(np.minimum(tones * gain, 255)) >= tuning.LEAST_CONTRAST_KEPT * contrast(tones):
+        return gain
+    return min(gain, 255 / max(1.0, float(np.quantile(tones, 1 - tuning.CLIPPED_SHARE))))
 
 
 def exposed_and_shifted(frame: Frame, variant: int) -> Frame:
@@ -28,7 +47,7 @@ def exposed_and_shifted(frame: Frame, variant: int) -> Frame:
     Successive variants take the exposures in turn, and differ in their shifts.
     """
     round_number, exposure = divmod(variant, len(tuning.EXPOSURE_GAINS))
-    image = _times(to_image(frame), tuning.EXPOSURE_GAINS[exposure])
+    image = _exposed_image(to_image(frame), tuning.EXPOSURE_GAINS[exposure])
     if round_number % 2:
         image = image[::-1, ::-1]
     down = 1 + variant % tuning.GREATEST_SHIFT
@@ -61,44 +80,65 @@ def reframed(frame: Frame, rng: np.random.Generator) -> Frame:
     return exposed(to_frame(np.asarray(moved), frame.format), gain)
 
 
-def shaded_tray(frame: Frame, rng: np.random.Generator) -> Frame:
+def shaded_tray(frame: Frame, rng: np.random.Generator, most_noise: float) -> Frame:
     """`frame` without its objects: its background, with its shading, plus sensor noise."""
-    return to_frame(with_sensor_noise(_background(to_image(frame)), rng), frame.format)
+    return to_frame(with_sensor_noise(_background(to_image(frame)), rng, most_noise), frame.format)
 
 
-def flat_tray(frame: Frame, rng: np.random.Generator) -> Frame:
+def flat_tray(frame: Frame, rng: np.random.Generator, most_noise: float) -> Frame:
     """`frame`'s median colour plus sensor noise: an empty tray in even light."""
     image = to_image(frame)
     colour = np.median(image[::4, ::4], axis=(0, 1)).astype(np.uint8)
-    return to_frame(with_sensor_noise(np.full(image.shape, colour), rng), frame.format)
+    return to_frame(with_sensor_noise(np.full(image.shape, colour), rng, most_noise), frame.format)
 
 
-def empty_trays(frames: Sequence[Frame], totals: Floats, *, conveyor: bool) -> list[Frame]:
+def empty_trays(
+    frames: Sequence[Frame], totals: Floats, *, noise: float, conveyor: bool
+) -> list[Frame]:
     """What should count as zero: the backgrounds of frames from sparse to crowded, and flat ones.
 
-    `totals` is the number of objects in each frame.
+    `totals` is the number of objects in each frame, and `noise` is the camera's. Trays far noisier
+    than the camera would rule out the faint levels that a clean picture allows.
     """
+    most_noise = float(
+        np.clip(tuning.TRAY_NOISE * noise, tuning.QUIET_SENSOR_NOISE, tuning.MOST_SENSOR_NOISE)
+    )
     rng = np.random.default_rng(0)
     trays = []
     by_total = np.argsort(totals, kind="stable")
     for index in by_total[spread_out(len(frames), tuning.SHADED_TRAYS)]:
         frame = frames[index]
-        tray = shaded_tray(frame, rng)
+        tray = shaded_tray(frame, rng, most_noise)
         # A large object survives as part of the background, and that tray is not empty.
         if _contrast(tray) < tuning.TRAY_LEFTOVER_CONTRAST * _contrast(frame):
             trays.append(tray)
     flat_count = max(tuning.FEWEST_FLAT_TRAYS, tuning.FEWEST_TRAYS - len(trays))
     originals = list(some_of(frames, flat_count))
-    trays += [flat_tray(frame, rng) for frame in originals]
+    trays += [flat_tray(frame, rng, most_noise) for frame in originals]
     if not conveyor:
         return trays
     # With more noise than the camera's, a few frames show the rare pixels of an endless belt.
-    noise = tuning.BELT_NOISE * camera_noise(originals)
-    belts = (rng.normal(to_image(tray), noise).clip(0, 255).astype(np.uint8) for tray in trays)
+    extra = tuning.BELT_NOISE * _usual_step(originals)
+    belts = (rng.normal(to_image(tray), extra).clip(0, 255).astype(np.uint8) for tray in trays)
     return [to_frame(belt, frames[0].format) for belt in belts]
 
 
 def camera_noise(frames: Sequence[Frame]) -> float:
+    """The standard deviation of a pixel in the frames' smoothest patches, in grey levels."""
+    side = tuning.NOISE_PATCH
+    deviations = []
+    for frame in some_of(frames, tuning.NOISE_FRAMES):
+        image = np.atleast_3d(to_image(frame))
+        if min(image.shape[:2]) < side:
+            continue
+        windows = sliding_window_view(image, (side, side), (0, 1))[:: 2 * side, :: 2 * side]
+        steps = np.diff(windows.astype(np.float32))
+        variances = (steps**2).mean(axis=(2, 3, 4)) / 2
+        deviations.append(np.quantile(variances, tuning.SMOOTH_PATCH_QUANTILE) ** 0.5)
+    return float(np.median(deviations)) if deviations else tuning.MOST_SENSOR_NOISE
+
+
+def _usual_step(frames: Sequence[Frame]) -> float:
     """The usual step between a pixel and the one below it, in grey levels."""
     images = (to_image(frame).astype(np.int16) for frame in frames if frame.height > 1)
     steps = [np.median(np.abs(np.diff(image, axis=0))) for image in images]
@@ -128,10 +168,12 @@ def _background(image: Image) -> Image:
     return np.asarray(cells.resize((width, height), PIL.Image.Resampling.BILINEAR))
 
 
-def with_sensor_noise(image: Image, rng: np.random.Generator) -> Image:
+def with_sensor_noise(
+    image: Image, rng: np.random.Generator, most_noise: float = tuning.MOST_SENSOR_NOISE
+) -> Image:
     # Indexing a table of normal values by random bytes is far faster than drawing each one.
     normal = rng.standard_normal(256)
-    deviation = rng.uniform(tuning.LEAST_SENSOR_NOISE, tuning.MOST_SENSOR_NOISE)
+    deviation = rng.uniform(tuning.LEAST_SENSOR_NOISE, most_noise)
     table = np.rint(normal * deviation).astype(np.int16)
     noise = table[np.frombuffer(rng.bytes(image.size), np.uint8)].reshape(image.shape)
     return np.asarray(np.clip(image + noise, 0, 255), np.uint8)

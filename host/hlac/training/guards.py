@@ -115,9 +115,9 @@ def _augmented_frames(
     if design.task == CLASSIFY:
         return
     for frame in some_of(frames, tuning.GUARD_FLAT_TRAYS):
-        yield augmentation.flat_tray(frame, rng)
+        yield augmentation.flat_tray(frame, rng, tuning.MOST_SENSOR_NOISE)
     for frame in some_of(frames, tuning.GUARD_SHADED_TRAYS):
-        yield augmentation.shaded_tray(frame, rng)
+        yield augmentation.shaded_tray(frame, rng, tuning.MOST_SENSOR_NOISE)
 
 
 def _blatant_frames(pixel_format: int, rng: np.random.Generator) -> Iterable[Frame]:

@@ -17,11 +17,12 @@ from hlac_spec.planes import Plane
 
 
 def candidate_pool(
-    problem: Problem, empty_trays: Sequence[Frame], progress: Progress
+    problem: Problem, empty_trays: Sequence[Frame], noise: float, progress: Progress
 ) -> CandidatePool:
     """Every plane of the best views, and a few of some others."""
     frames, conveyor = problem.frames, problem.conveyor
-    views, meters = survey(list(some_of(frames, tuning.SURVEYED_FRAMES)), problem.budget)
+    surveyed = list(some_of(frames, tuning.SURVEYED_FRAMES))
+    views, meters = survey(surveyed, problem.budget, noise)
     probes = [candidate_planes(view, conveyor=conveyor, coarse=True) for view in views]
     screened = problem.subset(spread_out(len(frames), tuning.SCREENED_FRAMES))
     probe_pool = build_pool(

@@ -88,11 +88,17 @@ def _search_frames(problem: Problem, progress: Progress) -> _CrossValidation:
     sample = problem.subset(searched)
     by_size = sorted(sample.frames, key=lambda frame: frame.width * frame.height)
     typical = by_size[len(by_size) // 2]
+    # An endless belt shows even the rarest noise, so no conveyor relies on a quiet camera.
+    noise = (
+        tuning.MOST_SENSOR_NOISE if problem.conveyor else augmentation.camera_noise(sample.frames)
+    )
     trays = []
     if problem.counting:
-        trays = augmentation.empty_trays(sample.frames, sample.totals, conveyor=problem.conveyor)
+        trays = augmentation.empty_trays(
+            sample.frames, sample.totals, noise=noise, conveyor=problem.conveyor
+        )
 
-    pool = candidate_pool(sample, trays, progress)
+    pool = candidate_pool(sample, trays, noise, progress)
     on_sample = _with_or_without_dots(sample, pool, typical, progress)
     if len(problem.frames) <= most:
         return on_sample

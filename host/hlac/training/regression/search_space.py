@@ -45,19 +45,28 @@ class SurveyedView(NamedTuple):
     faint_contrast: float
     #: From the darkest tones to the brightest, in a rather flat frame.
     span: float
-    #: How many times the noise of one colour the channel carries.
-    noise_gain: float
+    #: How far from the background a single pixel must be, to be more than noise.
+    clear_of_noise: float
+    #: Whether to try levels very near the background too.
+    faint_levels: bool
 
     def noise_floor(self, shrink: int) -> float:
         """How far from the background a level must be, once pixels are averaged to `shrink`."""
-        floor = tuning.NOISE_FLOOR * self.noise_gain * self.step / shrink
+        floor = self.clear_of_noise * self.step / shrink
         return max(tuning.LEAST_NOISE_FLOOR, floor)
 
 
-def survey(frames: Sequence[Frame], budget: float) -> tuple[list[SurveyedView], list[Meter]]:
-    """Every view of these frames, and the meters that their levels refer to."""
+def survey(
+    frames: Sequence[Frame], budget: float, noise: float
+) -> tuple[list[SurveyedView], list[Meter]]:
+    """Every view of these frames, and the meters that their levels refer to.
+
+    `noise` is the camera's, in grey levels.
+    """
     pixel_format = frames[0].format
-    meter_step = _meter_step(min(frame.width * frame.height for frame in frames), budget)
+    pixels = min(frame.width * frame.height for frame in frames)
+    meter_step = _meter_step(pixels, budget)
+    noise_floor = min(tuning.NOISE_DEVIATIONS * noise, tuning.MOST_NOISE_FLOOR)
     channels = _channels(frames)
     meters = [Meter(channel, meter_step, tuning.METER_TAIL, SPLIT) for channel in channels]
     extractor = FeatureExtractor([plain_plane()], meters)
@@ -81,7 +90,8 @@ def survey(frames: Sequence[Frame], budget: float) -> tuple[list[SurveyedView], 
                     contrast=np.median(contrasts),
                     faint_contrast=np.quantile(contrasts, tuning.FAINT_FRAME_QUANTILE),
                     span=np.quantile(high - low, tuning.FLAT_FRAME_QUANTILE),
-                    noise_gain=noise_gain,
+                    clear_of_noise=noise_floor * noise_gain,
+                    faint_levels=pixels <= tuning.WIDE_SEARCH_PIXELS,
                 )
             )
     return surveyed, meters
@@ -179,7 +189,10 @@ def _global_levels(surveyed: SurveyedView, shrink: int, coarse: bool) -> Iterato
     noise = surveyed.noise_floor(shrink)
     black_ground = surveyed.background < surveyed.contrast * tuning.BLACK_BACKGROUND
 
-    for share in tuning.COARSE_LEVEL_SHARES if coarse else tuning.LEVEL_SHARES:
+    shares = list(tuning.COARSE_LEVEL_SHARES if coarse else tuning.LEVEL_SHARES)
+    if surveyed.faint_levels and not coarse:
+        shares += tuning.FAINT_LEVEL_SHARES
+    for share in shares:
         floor = max(noise, share * surveyed.faint_contrast * tuning.LEVEL_FLOOR)
         offset = view.sign * max(noise, share * surveyed.contrast)
         yield _level_between(view, MEDIAN, object_end, share, floor)
@@ -210,7 +223,10 @@ def _local_binarisations(surveyed: SurveyedView, shrink: int, coarse: bool) -> I
     def beyond_mean(contrast: float) -> int:
         return _NO_CONTRAST + view.sign * round(contrast)
 
-    for share in tuning.COARSE_LOCAL_SHARES if coarse else tuning.LOCAL_SHARES:
+    shares = list(tuning.COARSE_LOCAL_SHARES if coarse else tuning.LOCAL_SHARES)
+    if surveyed.faint_levels and not coarse:
+        shares += tuning.FAINT_LOCAL_SHARES
+    for share in shares:
         floor = max(noise, share * surveyed.faint_contrast * tuning.LEVEL_FLOOR)
         gain = round(256 * share)
         terms = ((median, -gain), (object_end, gain))
