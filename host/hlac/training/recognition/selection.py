@@ -199,8 +199,11 @@ class _LazyGreedy:
         return np.concatenate(losses) + tuning.NEGLIGIBLE_LOSS
 
     def _best_first(self, indices: Indices) -> Indices:
-        budget_shares = tuning.PLANE_SLOT_SHARE + self._added_costs[indices] / self._costs.budget
-        return indices[np.argsort(-self._gains[indices] / budget_shares, kind="stable")]
+        """By gain for cost. A generous budget allows dear planes, but makes them no cheaper."""
+        modest = max(tuning.MODEST_COST_A_PIXEL, tuning.MODEST_COST_A_FRAME / self._costs.pixels)
+        shares = self._added_costs[indices] / min(modest, self._costs.budget)
+        worth = self._gains[indices] / (tuning.PLANE_SLOT_SHARE + shares)
+        return indices[np.argsort(-worth, kind="stable")]
 
 
 def select_binarisations(
