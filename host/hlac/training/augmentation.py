@@ -25,6 +25,13 @@ def _exposed_image(image: Image, gain: float) -> Image:
     return np.asarray(picture.point(table * len(picture.getbands())))
 
 
+def are_nearly_white(frames: Sequence[Frame]) -> bool:
+    """Whether the brightest exposure that training should cover would wash most of them out."""
+    gain = max(tuning.EXPOSURE_GAINS)
+    images = (to_image(frame) for frame in some_of(frames, tuning.SURVEYED_FRAMES))
+    return bool(np.median([_harmless_gain(image, gain) for image in images]) < gain)
+
+
 def _harmless_gain(image: Image, gain: float) -> float:
     """`gain`, unless it clips most of the contrast away; then one that clips only a few pixels.
 

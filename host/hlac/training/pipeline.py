@@ -15,7 +15,7 @@ from hlac.data import Dataset
 from hlac.model import Model
 from hlac.progress import silent
 from hlac.task import Task
-from hlac.training import tuning, validation
+from hlac.training import augmentation, tuning, validation
 from hlac.training.budget import default_budget, measured_cost
 from hlac.training.examples import Examples, make_examples
 from hlac.training.guards import add_guards, without_spare_guards
@@ -98,13 +98,19 @@ def _finish(fit: Fit, examples: Examples, budget: float) -> Model:
     if instructions > limit and fit.cheaper:
         return _finish(fit.cheaper(tuning.REFIT_SHARE * limit / instructions), examples, budget)
 
+    advice = list(fit.advice)
+    if augmentation.are_nearly_white(examples.frames):
+        advice.append(
+            "The pictures are nearly white. A slightly brighter frame would be washed out and "
+            "misread, perhaps without being flagged. Lower the exposure, or lock it."
+        )
     verdict = Verdict(
         expected_error=errors.mean.tolist(),
         baseline_error=errors.baseline.tolist(),
         exact_share=errors.exact_share,
         held_out=fit.held_out,
         instructions_per_pixel=instructions,
-        advice=fit.advice,
+        advice=advice,
         method=design.head if design.task == COUNT else None,
     )
     design = replace(design, notes={**notes, "cost": _three_digits(instructions)})
