@@ -14,7 +14,7 @@ IMAGES = Path(__file__).parents[1] / "docs" / "images"
 _BROWSER = (
     "chromium --headless --disable-gpu --disable-quic --no-first-run --disable-sync "
     "--disable-background-networking --disable-component-update --hide-scrollbars "
-    "--window-size=1140,1000"
+    "--window-size=1140,1340"
 )
 
 
@@ -22,8 +22,9 @@ def _report(work: Path) -> Path:
     """Crowded trays. One of the new ones has a mistyped label, for the page to find."""
     new = scenes.trays(60, seed=4, most=60)
     new[7].counts["seeds"] += 20
+    new[7] = new[7]._replace(dots=new[7].dots[:0])  # or they would contradict it
     scenes.write_dataset(work / "train", scenes.trays(60, seed=3, most=60), dots=True)
-    scenes.write_dataset(work / "new", new)
+    scenes.write_dataset(work / "new", new, dots=True)
     model, page, picture = (work / name for name in ("seeds.hlac", "report.html", "report.png"))
     _run("train", work / "train", "-o", model)
     _run("evaluate", model, work / "new", "--report", page)

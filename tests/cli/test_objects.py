@@ -221,7 +221,7 @@ def test_evaluate_leaves_out_kinds_that_only_one_side_has(tmp_path):
 def share_of_circle(picture, x, y, colour):
     """How much of a ring's path around a frame's pixel has `colour`. Frames are shown 5 times."""
     angles = np.linspace(0, 2 * np.pi, 360, endpoint=False)
-    columns, rows = 5 * (x + 12 * np.cos(angles)), 5 * (y + 12 * np.sin(angles))
+    columns, rows = 5 * (x + 0.5 + 12 * np.cos(angles)), 5 * (y + 0.5 + 12 * np.sin(angles))
     path = np.asarray(picture, int)[rows.astype(int), columns.astype(int)]
     return (abs(path - colour).max(axis=1) < 30).mean()
 

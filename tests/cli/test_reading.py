@@ -12,6 +12,7 @@ import hlac
 import hlac_device
 from hlac import native, scenes
 from hlac.engine.machine_code import machine_code
+from hlac.report.marks import KIND_COLOURS
 from hlac.targets.core import CoreTarget
 from hlac_spec.oracle.views import count_masks
 from support.commands import records, refusal, run
@@ -162,7 +163,10 @@ def test_the_demo_leaves_a_picture_and_commands_that_work(tmp_path, monkeypatch)
     text = run("demo").stdout
     assert text.count(" yes") == 6
     assert "estimated" in text
-    assert Image.open("hlac-demo/demo.png").width > 600
+    picture = Image.open("hlac-demo/demo.png")
+    assert picture.width > 600
+    assert "locates each seed" in text
+    assert KIND_COLOURS[0] in {colour for _, colour in picture.getcolors(1 << 24)}
     suggested = [line.split()[1:] for line in text.splitlines() if line.startswith("  hlac ")]
     assert len(suggested) == 2
     for arguments in suggested:

@@ -48,7 +48,7 @@ def command(folder: Path) -> None:
     model = demo.train(progress)
     assert model.verdict
     locates = model.method == "locate"
-    ability = ", which taught itself to locate each seed" if locates else ""
+    ability = ", which locates each seed" if locates else ""
     click.echo(
         f"2. Trained a counter of {len(model.data):,} bytes{ability}.\n   It expects to be out by "
         f"{number(model.verdict.expected_error[0])}; guessing the mean is out by "
@@ -86,7 +86,7 @@ def _print_counts(demo: Demo, model: Model) -> None:
 
     mean = sum(tray.instructions for tray in trays) / len(trays)
     (width, height), clock_mhz = demo.size, demo.board.clock_mhz
-    compared = "every seed's place" if model.method == "locate" else "accumulator"
+    compared = "position" if model.method == "locate" else "accumulator"
     summary = (
         f"4. Every feature and {compared} is identical on the core, on this computer and in the "
         f"spec. A frame takes {model.describe()['state_bytes']:,} bytes of RAM and "

@@ -16,9 +16,9 @@ from hlac_spec.design import Design
 Colour = tuple[int, int, int]
 
 #: An object with a lower score is drawn as doubtful.
-SURE_SCORE = 10
+SURE_SCORE = 25
 #: After Okabe and Ito's colours for colour-blind readers, but brighter.
-KIND_COLOURS = [(255, 228, 40), (70, 200, 255), (0, 205, 140), (255, 150, 20), (190, 160, 255)]
+KIND_COLOURS = [(0, 180, 255), (255, 228, 40), (0, 205, 140), (255, 150, 20), (190, 160, 255)]
 MISTAKE = 255, 50, 130
 WARNING = 255, 176, 0
 _RADIUS_IN_CELLS = 1.5
@@ -64,7 +64,7 @@ def _draw(picture: Image.Image, marks: Sequence[Mark], radius: float, zoom: int 
     """Each mark has a dark edge, so that it shows on any ground."""
     layer = Image.new("RGBA", (picture.width * _FINENESS, picture.height * _FINENESS))
     pen = ImageDraw.Draw(layer)
-    width = round(_FINENESS * min(max(radius / 5, 1.5), 4))
+    width = round(_FINENESS * min(max(radius / 4, 1.5), 4))
     for mark in marks:
         fine = mark._replace(x=mark.x * zoom * _FINENESS, y=mark.y * zoom * _FINENESS)
         _stroke(pen, fine, radius * _FINENESS, width + 2 * _FINENESS, PAPER)
@@ -82,16 +82,21 @@ def _is_numbered(design: Design) -> bool:
     return len(design.names) > len(KIND_COLOURS)
 
 
+def _centre(located: Located) -> tuple[float, float]:
+    """The middle of the object's pixel, which shows once a small frame is enlarged."""
+    return located["x"] + 0.5, located["y"] + 0.5
+
+
 def _rings(design: Design, objects: Sequence[Located]) -> list[Mark]:
     marks = []
     for each in objects:
         shape = Shape.RING if each["score"] >= SURE_SCORE else Shape.DASHED_RING
-        marks.append(Mark(shape, _colour(design, each["name"]), each["x"], each["y"]))
+        marks.append(Mark(shape, _colour(design, each["name"]), *_centre(each)))
     return marks
 
 
 def _mistakes(match: Match) -> list[Mark]:
-    crosses = [Mark(Shape.CROSS, MISTAKE, each["x"], each["y"]) for each in match.false]
+    crosses = [Mark(Shape.CROSS, MISTAKE, *_centre(each)) for each in match.false]
     return crosses + [Mark(Shape.SQUARE, MISTAKE, dot.x, dot.y) for dot in match.missed]
 
 
