@@ -254,5 +254,5 @@ def test_mistakes_differ_in_shape_and_the_region_and_the_flag_show(tmp_path):
     assert not is_marked(20, 20)
     assert picture.getpixel((5 * 8, 300)) != GROUND == picture.getpixel((5 * 4, 300))
     assert picture.getpixel((0, 300)) == marks.WARNING
-    words = [words for _, words in marks.key(model.design, objects, match)]
+    words = [words for _, words in marks.key(model.design, model.predict(frame).report(), match)]
     assert words == ["red: 2", "blue: 1", "missed: 1", "false: 1"]

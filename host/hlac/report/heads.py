@@ -97,9 +97,9 @@ class LocatorView(OutputsView):
         """The overlay, with the missed and the false objects of `match`."""
         from hlac.report.marks import key, marked, with_key
 
-        objects, unfamiliar = report["objects"], report["unfamiliar"]
-        picture = marked(frame, self.design, objects, match, unfamiliar)
-        return with_key(picture, key(self.design, objects, match), unfamiliar)
+        unfamiliar = report["unfamiliar"]
+        picture = marked(frame, self.design, report["objects"], match, unfamiliar)
+        return with_key(picture, key(self.design, report, match), unfamiliar)
 
 
 class SumView(OutputsView):

@@ -8,6 +8,7 @@ from PIL import Image, ImageDraw
 
 from hlac.frames import Frame, to_image
 from hlac.matching import Match
+from hlac.model import Report
 from hlac.prediction import Located
 from hlac.report.drawing import INK, PAPER, enlarged, font
 from hlac.wording import printable
@@ -136,16 +137,16 @@ def marked(
     return picture
 
 
-def key(design: Design, objects: Sequence[Located], match: Match | None) -> list[tuple[Mark, str]]:
+def key(design: Design, report: Report, match: Match | None) -> list[tuple[Mark, str]]:
     """Each kind with its count, and then the other sorts of mark with theirs."""
     entries = []
     for index, name in enumerate(design.names):
-        count = sum(each["name"] == name for each in objects)
+        count = report["outputs"][name]  # a board may list fewer objects than it counts
         prefix = f"({index + 1}) " if _is_numbered(design) else ""
         entries.append(
             (Mark(Shape.RING, _colour(design, name)), f"{prefix}{printable(name)}: {count:,}")
         )
-    if doubtful := sum(each["score"] < SURE_SCORE for each in objects):
+    if doubtful := sum(each["score"] < SURE_SCORE for each in report["objects"]):
         entries.append((Mark(Shape.DASHED_RING, INK), f"doubtful but counted: {doubtful:,}"))
     if match:
         entries.append((Mark(Shape.SQUARE, MISTAKE), f"missed: {len(match.missed):,}"))
