@@ -95,7 +95,7 @@ class Augmenter:
     def _photographed(self, picture: PIL.Image.Image, dots: Floats) -> Variant:
         """With another exposure, white balance and gamma, and at times more noise."""
         rng = self._rng
-        exposure = np.exp(rng.uniform(np.log(tuning.DARKEST), np.log(tuning.BRIGHTEST)))
+        exposure = np.exp(rng.normal(0, tuning.EXPOSURE_SPREAD))
         # A background that clipped would take the objects' outlines with it.
         exposure = min(exposure, max(1, tuning.BRIGHTEST_BACKGROUND / (self._background.max() + 1)))
         gains = exposure * np.exp(rng.normal(0, tuning.COLOUR_CAST, len(self._background)))
