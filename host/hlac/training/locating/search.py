@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -44,6 +45,7 @@ class _Trials:
         self._pictures = pictures
         self._space = space
         self._effort = effort
+        self._parts = cache(self._make_parts)
         self._checks = pictures.augmented(
             pictures.everyone,
             tuning.TRIAL_CHECKS,
@@ -56,16 +58,16 @@ class _Trials:
             lambda picture, augmenter: (picture, augmenter.whole(crowd=True)),
         )
 
-    def parts(self, cell: int) -> _Variants:
+    def _make_parts(self, cell: int) -> _Variants:
         return self._pictures.augmented(
             self._pictures.everyone,
             tuning.TRIAL_VARIANTS,
             lambda picture, augmenter: (picture, augmenter.part(cell)),
         )
 
-    def run(self, recipe: Recipe, parts: _Variants) -> Trial | None:
+    def run(self, recipe: Recipe) -> Trial | None:
         """None if the gate leaves too many cells for any network within the budget."""
-        grids = [grid_of(recipe, *part) for part in parts]
+        grids = [grid_of(recipe, *part) for part in self._parts(recipe.cell)]
         gate = fit_gate(grids)
         checked = [grid_of(recipe, *check) for check in self._checks]
         active_share = gate.active_share(checked)
@@ -93,8 +95,16 @@ class _Trials:
 
     def first_affordable(self, cell: int) -> Trial | None:
         recipes = [recipe for recipe in self._space.recipes(cell) if self._space.affordable(recipe)]
-        parts = self.parts(cell) if recipes else []
-        return next(filter(None, (self.run(recipe, parts) for recipe in recipes)), None)
+        return next(filter(None, map(self.run, recipes)), None)
+
+
+def _likely_cells(space: SearchSpace, object_size: float | None) -> list[int]:
+    """The affordable sizes; of those, the two that best suit the objects' size, if it is known."""
+    cells = [recipe.cell for recipe in space.first_recipes()]
+    if object_size is None:
+        return cells
+    wanted = object_size / tuning.CELLS_AN_OBJECT
+    return sorted(cells, key=lambda cell: abs(np.log(cell / wanted)))[:2]
 
 
 def _alternatives(recipe: Recipe) -> list[Recipe]:
@@ -123,16 +133,15 @@ def rank_recipes(
     def ranked(results: Iterable[Trial | None]) -> list[Trial]:
         return sorted(filter(None, results), key=score)
 
-    cells = space.cell_sizes()
+    cells = _likely_cells(space, pictures.object_size)
     by_cell = ranked(
         progress(map_ahead(trials.first_affordable, cells), "Trying cells", len(cells))
     )
     if not by_cell:
         return []
     usual = by_cell[0]
-    others, parts = _alternatives(usual.recipe), trials.parts(usual.recipe.cell)
-    results = map_ahead(lambda recipe: trials.run(recipe, parts), others)
-    tried = ranked(progress(results, "Trying planes", len(others)))
+    others = _alternatives(usual.recipe)
+    tried = ranked(progress(map_ahead(trials.run, others), "Trying planes", len(others)))
     # A short trial is noisy, and the usual planes are the safest on what it has not seen.
     clearly_better = [trial for trial in tried if score(trial) < tuning.CLEAR_GAIN * score(usual)]
     flawless = [
