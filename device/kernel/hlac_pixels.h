@@ -17,11 +17,12 @@ HLAC_INLINE void hlac_pick_bytes(uint8_t *restrict out, const uint8_t *restrict 
 
 /* Picks pixels four at a time, and returns how many that was. */
 HLAC_INLINE int32_t hlac_pick_fours(uint8_t *out, const uint8_t *in, int32_t pitch, int32_t count) {
-#define HLAC_PICK(k) out[k] = in[k * pitch];
+    int32_t thrice = 3 * pitch;
+    HLAC_HOLD(thrice);
     for (uint8_t *end = out + (count & ~3); out != end; out += 4, in += 4 * pitch) {
-        HLAC_FOUR_TIMES(HLAC_PICK)
+        HLAC_HOLD(in);
+        out[0] = in[0], out[1] = in[pitch], out[2] = in[2 * pitch], out[3] = in[thrice];
     }
-#undef HLAC_PICK
     return count & ~3;
 }
 
@@ -109,8 +110,7 @@ HLAC_APART void hlac_sample(const hlac_sampler *sampler, int32_t format, const u
             return;
         }
         if (HLAC_ROOMY) {
-            int32_t done = pitch == 3 ? hlac_pick_fours(out, in, 3, count)
-                                      : hlac_pick_fours(out, in, pitch, count);
+            int32_t done = hlac_pick_fours(out, in, pitch, count);
             if (done == count) return;
             out += done, in += done * pitch, count -= done;
         }

@@ -1,7 +1,7 @@
 """How the rows are shared out among calls makes no difference."""
 
 from functools import cache
-from itertools import combinations, pairwise
+from itertools import combinations
 
 import numpy as np
 
@@ -12,26 +12,8 @@ from hlac_spec.oracle.pixels import components
 from hlac_spec.oracle.views import count_masks, plane_bits
 from hlac_spec.planes import follows_frame
 from support.belts import belt, layered_design
-from support.parity import Case, laid_out, oracle
-from support.random_models import between, random_design, random_frame
-
-
-def strips(name, edges, stride, offset=0):
-    return [(name, end - start, offset + start * stride) for start, end in pairwise(edges)]
-
-
-def random_edges(rng, height):
-    """Some strips have no rows."""
-    return [0, *sorted(rng.integers(0, height, between(rng, 1, 9)).tolist()), height]
-
-
-def cut_case(design, frame, cuttings):
-    """One reader reads the frame once for each `(edges to measure by, edges to scan by)`."""
-    model, (pixels, shape), calls = encode(design), laid_out(frame, 1, 1), []
-    for measured, scanned in cuttings:
-        calls += [("begin",), *strips("measure", measured, shape[3], 1)]
-        calls += [*strips("scan", scanned, shape[3], 1), ("finish",)]
-    return Case(model, pixels, shape, calls, [oracle(model, frame)] * len(cuttings))
+from support.parity import Case, cut_case, laid_out, oracle, random_edges, strips
+from support.random_models import random_design, random_frame
 
 
 @cache

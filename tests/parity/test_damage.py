@@ -12,8 +12,9 @@ from hlac_spec import model as model_file
 from hlac_spec.design import encode
 from hlac_spec.envelope import ENVELOPE, seal
 from hlac_spec.errors import HlacError
+from support.locators import locator_with_objects, textured_frame
 from support.parity import Case, Kernel, Viper, laid_out, opened, oracle, viper_source
-from support.random_models import between, pick, random_design, random_frame
+from support.random_models import between, pick, random_design, random_frame, random_zoned_design
 from support.viper32 import Viper32
 from support.watched_core import WatchedCore
 
@@ -55,23 +56,35 @@ def test_micropython_refuses_every_truncation_and_a_flip_in_every_byte():
 def damaged(rng, model):
     """A few bytes changed, mostly among the planes and meters, under a fresh checksum."""
     contents = bytearray(contents_of(model))
-    reach = pick(rng, (model_file.ModelFile(model).head_at - 10,) * 3 + (len(contents),))
+    file = model_file.ModelFile(model)
+    before_weights = min(len(contents), file.head_at + (40 if file.locates else -10))
+    reach = pick(rng, (before_weights,) * 3 + (len(contents),))
     for _ in range(between(rng, 1, 3)):
         at = between(rng, 0, reach - 1)
         near = contents[at] ^ 1 << between(rng, 0, 7), contents[at] + 1, contents[at] - 1
         contents[at] = pick(rng, (*near, 0, 127, 128, 255)) & 255
-    return seal(bytes(contents), model_file.MAGIC, model_file.ModelFile(model).version)
+    return seal(bytes(contents), model_file.MAGIC, file.version)
+
+
+def sound_models(rng):
+    """Each with a frame that it reads."""
+    for fmt in [*range(6)] * 60:
+        design = random_design(rng, fmt, roi=pick(rng, (None, (1, 1, 17, 4))))
+        yield encode(design), random_frame(rng, fmt, between(rng, 18, 40), 9)
+    for fmt in [*range(6)] * 2:
+        frame = textured_frame(rng, fmt, 38, 21)
+        yield from [(encode(locator_with_objects(rng, frame, 4)), frame)] * 15
+        yield from [(encode(random_zoned_design(rng, fmt, 38, 21, 3)), frame)] * 5
 
 
 @cache
 def damaged_cases():
     """Those that the oracle reads, and those that it refuses."""
     rng, read, refused = np.random.default_rng(15), [], []
-    for fmt in [*range(6)] * 60:
-        model = damaged(rng, encode(random_design(rng, fmt, roi=pick(rng, (None, (1, 1, 17, 4))))))
-        frame = random_frame(rng, fmt, between(rng, 18, 40), 9)
+    for sound, frame in sound_models(rng):
+        model = damaged(rng, sound)
         case = Case(model, *laid_out(frame, between(rng, 0, 3)), [], [])
-        case.calls.append(("read", 9, len(case.pixels) - frame.rows.size))
+        case.calls.append(("read", frame.height, len(case.pixels) - frame.rows.size))
         try:
             read.append(case._replace(expected=[oracle(model, frame)]))
         except HlacError:

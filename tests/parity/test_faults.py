@@ -10,20 +10,33 @@ import pytest
 from unicorn import UcError
 
 from hlac.engine.cores import CODE, Core
+from hlac.engine.machine_code import machine_code
 from hlac.targets import CORES
+from hlac_device.layout import ALL_PARTS, Part
 from hlac_spec.errors import HlacError
-from support.parity import Kernel, Viper, fine_cases, small_cases, viper_source
+from support.parity import (
+    EVERYTHING,
+    Kernel,
+    Viper,
+    fine_cases,
+    small_cases,
+    small_locator_cases,
+    viper_source,
+)
 from support.tiles import check_tiles
 from support.watched_core import with_code
 
 
-def viper_outcome(source):
+def viper_outcome(source, locates):
     with closing(Viper({"hlac_device/kernel": source})) as faulty:
         watchdog = Timer(20, faulty.close)  # a fault may make a loop endless
         watchdog.start()
         try:
-            faulty.check(small_cases() + fine_cases())
-            check_tiles(faulty, 30)
+            if locates:
+                faulty.check(small_locator_cases())
+            else:
+                faulty.check(small_cases() + fine_cases())
+                check_tiles(faulty, 30)
         except AssertionError:
             return "wrong answer"
         except HlacError:
@@ -33,27 +46,35 @@ def viper_outcome(source):
     return "no effect"
 
 
-def test_one_bit_faults_in_the_viper_kernel_are_caught():
+EITHER_HALF = pytest.mark.parametrize("locates", [False, True], ids=["stages", "locator"])
+
+
+@EITHER_HALF
+def test_one_bit_faults_in_the_viper_kernel_are_caught(locates):
     """Bits are drawn from the constants of its arithmetic. A few change nothing."""
     tree = ast.parse(viper_source())
-    operations = [node for node in ast.walk(tree) if isinstance(node, ast.BinOp)]
+    others = viper_source(EVERYTHING._replace(parts=ALL_PARTS & ~Part.LOCATE))
+    functions = [node for node in tree.body if isinstance(node, ast.FunctionDef)]
+    functions = [node for node in functions if (f"def {node.name}(" not in others) == locates]
+    nodes = [node for function in functions for node in ast.walk(function)]
+    operations = [node for node in nodes if isinstance(node, ast.BinOp)]
     constants = [node.right for node in operations if isinstance(node.right, ast.Constant)]
     constants = [node for node in constants if isinstance(node.value, int)]
-    assert viper_outcome(ast.unparse(tree)) == "no effect"
+    assert viper_outcome(ast.unparse(tree), locates) == "no effect"
     outcomes = []
     for constant in np.random.default_rng(17).choice(constants, 16, replace=False):
         constant.value ^= 1
-        outcomes.append(viper_outcome(ast.unparse(tree)))
+        outcomes.append(viper_outcome(ast.unparse(tree), locates))
         constant.value ^= 1
     assert outcomes.count("no effect") <= 4, outcomes
     assert outcomes.count("wrong answer") >= 8, outcomes
 
 
-def outcome(core, code):
+def outcome(core, code, cases):
     faulty = with_code(core, code)
     faulty.machine.emu_start = partial(faulty.machine.emu_start, timeout=200_000)
     try:
-        Kernel(faulty).check(small_cases())
+        Kernel(faulty).check(cases)
     except AssertionError:
         return "wrong answer"
     except (UcError, HlacError, IndexError):
@@ -61,19 +82,20 @@ def outcome(core, code):
     return "no effect"
 
 
+@EITHER_HALF
 @pytest.mark.parametrize("core", CORES)
-def test_one_bit_faults_in_the_machine_code_are_caught(core):
+def test_one_bit_faults_in_the_machine_code_are_caught(core, locates):
     """Bits are drawn from code that runs. A few change nothing, such as an unread flag's."""
-    sound = Core(core)
+    sound, cases = Core(core), small_locator_cases() if locates else small_cases()
     sound.start_counting()
-    Kernel(sound).check(small_cases())
-    running = sorted(
-        {at - CODE for start, size in sound.blocks for at in range(start, start + size)}
-    )
+    Kernel(sound).check(cases)
+    first = len(machine_code(core, parts=ALL_PARTS & ~Part.LOCATE)) if locates else 0
+    run = {at - CODE for start, size in sound.blocks for at in range(start, start + size)}
+    running = sorted(at for at in run if at >= first)
     rng, outcomes = np.random.default_rng(17), []
     for at in rng.choice(running, 16):
         code = bytearray(sound.code)
         code[at] ^= 1 << rng.integers(8)
-        outcomes.append(outcome(core, bytes(code)))
+        outcomes.append(outcome(core, bytes(code), cases))
     assert outcomes.count("no effect") <= 6, outcomes
     assert outcomes.count("wrong answer") >= 2, outcomes

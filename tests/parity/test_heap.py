@@ -5,9 +5,11 @@ from contextlib import closing
 import numpy as np
 
 from hlac.frames import to_frame
+from hlac.model import Model
 from hlac_spec import model
 from hlac_spec.design import Design, encode
 from hlac_spec.planes import LUMA, NO_STAT, OTSU, SPLIT, Level, Meter, plain_plane
+from support.locators import usual_locator
 from support.parity import Viper, oracle
 from support.random_models import random_guard, random_output
 
@@ -23,4 +25,16 @@ def test_a_64_kb_heap_counts_1000_streamed_frames_and_does_not_grow():
     with closing(Viper(heap=64 * 1024)) as device:
         report, (early, late) = device.call("stream", [data, strips.tobytes()], 320, 240, 1000)
     assert report == oracle(data, to_frame(np.tile(strips, (30, 1))))
+    assert late <= early
+
+
+def test_a_96_kb_heap_locates_in_streamed_frames_and_does_not_grow():
+    rng = np.random.default_rng(16)
+    strips = np.kron(rng.integers(0, 256, (4, 32)), np.ones((6, 10))).astype(np.uint8)
+    frame = to_frame(np.tile(strips, (10, 1)))
+    data = encode(usual_locator(rng, frame, 8, 0.3))
+    with closing(Viper(heap=96 * 1024, needs=Model(data).needs)) as device:
+        report, (early, late) = device.call("stream", [data, strips.tobytes()], 320, 240, 60)
+    assert report == oracle(data, frame)
+    assert report["objects"]
     assert late <= early

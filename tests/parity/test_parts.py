@@ -19,7 +19,7 @@ from hlac_spec.errors import HlacError
 from hlac_spec.planes import LUMA, NO_STAT, OTSU, SPLIT, Guard, Level, Meter, plain_plane
 from support.parity import Kernel, Viper, read_case, small_cases, viper_source
 from support.random_models import random_frame
-from support.small_models import square_counter
+from support.small_models import square_counter, square_locator
 from support.viper32 import Viper32
 from support.watched_core import WatchedCore
 
@@ -34,6 +34,7 @@ DESIGNS = {
     "meters": replace(PLAIN, planes=[FOLLOWER], meters=[Meter(LUMA, 1, 4, SPLIT)]),
     "guards": replace(PLAIN, guards=[Guard(((0, 64),), 5, 9)]),
     "classify": replace(PLAIN, task=model.CLASSIFY, names=["few", "many"], classes=CLASSES),
+    "locate": decode(square_locator()),
 }
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from hlac.engine.cores import CODE
 from hlac.targets import CORES
-from support.parity import Kernel, small_cases, viper_source
+from support.parity import Kernel, small_cases, small_locator_cases, viper_source
 from support.tiles import check_tiles
 from support.viper32 import Viper32
 from support.watched_core import WatchedCore
@@ -57,7 +57,7 @@ def strangers(core, code):
 @cache
 def exercised(core):
     watched = WatchedCore(core)
-    Kernel(watched).check(small_cases())
+    Kernel(watched).check(small_cases() + small_locator_cases())
     check_tiles(Kernel(watched))
     return watched
 
@@ -94,7 +94,7 @@ def test_a_foreign_instruction_is_noticed(core, code):
 
 def test_viper_is_right_and_keeps_to_its_memory_with_32_bit_words():
     kernel = Kernel(Viper32(viper_source()))
-    kernel.check(small_cases())
+    kernel.check(small_cases() + small_locator_cases())
     check_tiles(kernel)
 
 

@@ -3,6 +3,7 @@
 import platform
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from hlac import native
 from hlac.deploy.bundle import compile_module, runtime_files, runtime_sources
 from hlac.engine.cores import Core
 from hlac.engine.interpreter import ARCH
+from hlac.engine.runtime import as_on_a_board
 from hlac.frames import to_frame
 from hlac.model import Needs, as_model
 from hlac.targets import CORES, open_target
@@ -27,6 +29,7 @@ from hlac_spec.oracle.guards import signals
 from hlac_spec.oracle.pixels import components
 from hlac_spec.planes import LUMA, SPLIT, Channel, Guard, Meter, plain_plane
 from support import player
+from support.locators import locator_with_objects, textured_frame
 from support.random_models import (
     between,
     pick,
@@ -37,7 +40,7 @@ from support.random_models import (
 )
 
 KERNELS = *native.BUILDS, *CORES, "micropython"
-#: A runtime that reads any counter, measurer or classifier.
+#: A runtime that reads any trained model.
 EVERYTHING = Needs("counter", ALL_PARTS, HEADS, is_conveyor=True)
 
 
@@ -74,7 +77,26 @@ def laid_out(frame, offset=0, padding=0):
 
 def read_case(design, frame, offset=0, padding=0):
     model, calls = encode(design), [("read", frame.height, offset)]
-    return Case(model, *laid_out(frame, offset, padding), calls, [oracle(model, frame)])
+    expected = as_on_a_board(oracle(model, frame))
+    return Case(model, *laid_out(frame, offset, padding), calls, [expected])
+
+
+def strips(name, edges, stride, offset=0):
+    return [(name, end - start, offset + start * stride) for start, end in pairwise(edges)]
+
+
+def random_edges(rng, height):
+    """Some strips have no rows."""
+    return [0, *sorted(rng.integers(0, height, between(rng, 1, 9)).tolist()), height]
+
+
+def cut_case(design, frame, cuttings):
+    """One reader reads the frame once for each `(edges to measure by, edges to scan by)`."""
+    model, (pixels, shape), calls = encode(design), laid_out(frame, 1, 1), []
+    for measured, scanned in cuttings:
+        calls += [("begin",), *strips("measure", measured, shape[3], 1)]
+        calls += [*strips("scan", scanned, shape[3], 1), ("finish",)]
+    return Case(model, pixels, shape, calls, [oracle(model, frame)] * len(cuttings))
 
 
 def with_tight_guards(design, frame):
@@ -100,6 +122,18 @@ def small_cases():
     rng = np.random.default_rng(2)
     sizes = (1, 1), (3, 2), (8, 9), (31, 5), (32, 8), (33, 6), (40, 17), (70, 4)
     return [random_case(rng, fmt, *size) for fmt in (0, 0, 1, 2, 3, 4, 5) for size in sizes]
+
+
+@cache
+def small_locator_cases():
+    """Like `small_cases`, with every side of cell, and objects in each."""
+    rng, cases = np.random.default_rng(30), []
+    shapes = (4, 41, 26), (4, 150, 18), (8, 70, 43), (4, 36, 30), (16, 100, 70), (8, 50, 48)
+    for fmt, (cell, width, height) in [*enumerate(shapes), (0, shapes[0]), (0, shapes[2])]:
+        frame = textured_frame(rng, fmt, width, height)
+        design = with_tight_guards(locator_with_objects(rng, frame, cell), frame)
+        cases.append(read_case(design, frame, between(rng, 0, 3)))
+    return cases
 
 
 @cache
