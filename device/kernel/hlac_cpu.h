@@ -32,7 +32,7 @@
 #define HLAC_TWICE(step) step(0) step(1)
 #define HLAC_FOUR_TIMES(step) HLAC_TWICE(step) step(2) step(3)
 
-#if defined(__GNUC__) && defined(__ARM_FEATURE_SIMD32) && !defined(HLAC_WIDE)
+#if defined(__GNUC__) && defined(__thumb2__) && defined(__ARM_FEATURE_SIMD32) && !defined(HLAC_WIDE)
 #define HLAC_ARM_DSP
 #endif
 
