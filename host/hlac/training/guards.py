@@ -23,6 +23,7 @@ from hlac_spec.model import CLASSIFY
 from hlac_spec.oracle.guards import signals
 from hlac_spec.planes import (
     LUMA,
+    MEAN,
     ROUGHNESS,
     SIGNALS_PER_PLANE,
     STATS_PER_METER,
@@ -60,8 +61,8 @@ def add_guards(design: Design, frames: Sequence[Frame]) -> Design:
     sample_weight[: len(blatant)] = tuning.BLATANT_FRAME_WEIGHT
     affordable = max(tuning.USUAL_GUARDS, pixels // tuning.PIXELS_A_GUARD)
     count = min(affordable, tuning.MOST_GUARDS, tuning.GUARDS_A_SIGNAL * len(varying))
-    guards = []
-    for best in _greedy_cover(rejects, sample_weight, count):
+    guards = _washout_guards(design, familiar) if augmentation.are_nearly_white(frames) else []
+    for best in _greedy_cover(rejects, sample_weight, count - len(guards)):
         used = np.flatnonzero(gains[best]).tolist()
         terms = tuple((signal, int(gains[best, signal])) for signal in used)
         guards.append(Guard(terms, int(low[best]), int(high[best])))
@@ -74,6 +75,16 @@ def without_spare_guards(design: Design) -> Design:
     room = (tuning.SMALL_MODEL_BYTES - unguarded_bytes) // calcsize(GUARD)
     kept = room if room >= tuning.FEWEST_GUARDS else tuning.USUAL_GUARDS
     return replace(design, guards=design.guards[:kept])
+
+
+def _washout_guards(design: Design, familiar: Floats) -> list[Guard]:
+    """A bound on brightness with hardly any margin, since the usual one reaches past white."""
+    for index, meter in enumerate(design.meters):
+        if not meter.channel.offset:
+            mean = index * STATS_PER_METER + MEAN
+            high = int(familiar[:, mean].max() + tuning.WASHOUT_SLACK * _OCTAVE)
+            return [Guard(((mean, _UNIT_GAIN),), int(_BOUND_RANGE.min), high)]
+    return []
 
 
 def _with_guard_meters(design: Design, pixels: int) -> Design:

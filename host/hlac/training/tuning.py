@@ -313,6 +313,7 @@ GUARD_FLAT_TRAYS = 100  # frames whose colours must pass as flat trays
 GUARD_EXPOSED_FRAMES = 48  # frames that must pass at other exposures too
 GUARD_SHADED_TRAYS = 32  # frames whose backgrounds must pass
 GUARD_PREDICTORS = 2  # other signals from which a guard may predict one
+WASHOUT_SLACK = 0.003  # octaves by which a nearly white frame may be brighter than any familiar one
 SIGNAL_NOISE = 0.03  # octaves: the least deviation of a signal, in those predictions
 #: Octaves by which a familiar frame may stray past all that training saw, in its mean, roughness,
 #: low, median, high and Otsu's level. Extremes have long tails.
@@ -413,7 +414,7 @@ TEXTURE_TINT = 15  # grey levels: the deviation of a bar's colour from grey
 # ---- Locator: descent
 
 FULL_EFFORT_PIXELS = 6 << 20  # training pixels, under which steps and variants go as their root
-LEAST_EFFORT = 0.2  # share of the steps and variants that even the smallest set gets
+LEAST_EFFORT = 0.3  # share of the steps and variants that even the smallest set gets
 VARIANTS = 1000  # on which the final network is trained
 STEPS = 7000  # of the final network
 LOCATOR_FOLDS = 4  # of cross-validation
@@ -424,7 +425,7 @@ LEARNING_RATE = 0.015  # Adam's step
 WARM_UP_STEPS = 60  # over which it rises from zero
 COOLING_SHARE = 0.9  # of the steps, over which it falls to zero at the end
 WEIGHT_DECAY = 0.06  # share of the learning rate by which weights shrink, in trials
-DECAY_A_SHARE_WRONG = 0.7  # the final decay, for each miscount an object in the best trial
+DECAY_A_SHARE_WRONG = 1.0  # the final decay, for each miscount an object in the best trial
 DECAY_RANGE = (0.06, 0.3)  # the least and the greatest final decay
 ACTIVATION_CEILING = 20.0  # of a hidden channel, where the kernel's byte reaches 255
 FIRST_LOGIT = -3.0  # that an untrained network gives
@@ -434,7 +435,7 @@ OBJECT_WEIGHT = 1.2  # of a missed object in the loss, against 1 for a false one
 NEIGHBOUR_WEIGHT = 0.03  # of a cell that a peak beside it hides
 GREATEST_THRESHOLD = 2.0  # logits by which held-out pictures may move what counts as an object
 THRESHOLD_SMOOTHING = 0.4  # logits over which their errors are averaged
-THRESHOLD_PENALTY = 1.5  # miscounts that a move of one logit has to save
+THRESHOLD_PENALTY = 1.5  # deviations of the number of miscounts, that one logit's move has to save
 QUANTISING_SAMPLES = 150  # variants on which activations' ranges and rounding errors are found
 
 # ---- Locator: trials
@@ -448,7 +449,7 @@ NEGLIGIBLE_MISTAKES = 0.1  # objects a picture, under which trials are ranked mo
 FLAWLESS_ERROR = 0.021  # objects a picture, within which the cheapest trial wins outright
 COST_EXPONENT = 0.1  # twice the instructions have to bring 7 % fewer mistakes
 CELL_EXPONENT = 0.4  # cells of twice the size count as making 32 % more mistakes
-CLEAR_GAIN = 0.7  # times the usual planes' score, under which other planes replace them
+CLEAR_GAIN = 0.6  # times the usual planes' score, under which other planes replace them
 DENSEST_PEAKS = 0.5  # share of the peaks that a grid can hold, over which no locator is tried
 TIED_MISCOUNTS = 1.01  # over all the pictures, by which a locator may trail the sum and tie
 HOPELESS_RATIO = 3  # times the sum's error, plus the next, from which a locator is given up

@@ -105,5 +105,6 @@ class _ErrorCurves:
     def best_thresholds(self, pictures: Indices) -> Floats:
         width = tuning.THRESHOLD_SMOOTHING / _THRESHOLD_STEP
         errors = ndimage.gaussian_filter1d(self._errors[pictures].sum(axis=0), width, axis=0)
-        penalty = tuning.THRESHOLD_PENALTY * self._thresholds[:, None] ** 2
+        noise = np.sqrt(np.maximum(errors.min(axis=0), 1))
+        penalty = tuning.THRESHOLD_PENALTY * noise * self._thresholds[:, None] ** 2
         return np.asarray(self._thresholds[(errors + penalty).argmin(axis=0)])
