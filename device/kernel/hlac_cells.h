@@ -46,9 +46,13 @@ HLAC_INLINE void hlac_keep_amount(hlac_band *band, int32_t amount, hlac_lanes ni
         return;
     }
     /* Only the diagonals can reach 16 in two blocks: a full row cannot fail all along itself. */
-    if (amount != HLAC_DIAGONALS) even += odd, odd = 0;
-    phase[0] += (even & HLAC_LOW_NIBBLES) + (odd & HLAC_LOW_NIBBLES);
-    phase[HLAC_FEATURES_PER_PLANE] += (even >> 4 & HLAC_LOW_NIBBLES) + (odd >> 4 & HLAC_LOW_NIBBLES);
+    if (amount != HLAC_DIAGONALS) {
+        even += odd;
+        odd = 0;
+    }
+    hlac_u32 *second = phase + HLAC_FEATURES_PER_PLANE;
+    *phase += (even & HLAC_LOW_NIBBLES) + (odd & HLAC_LOW_NIBBLES);
+    *second += (even >> 4 & HLAC_LOW_NIBBLES) + (odd >> 4 & HLAC_LOW_NIBBLES);
 }
 
 /* Counts the two middle ones of four rows: their pixels, and those at which each run fails. */
@@ -84,7 +88,8 @@ HLAC_APART void hlac_locate_count(hlac_band *band, const hlac_u32 *word, uint32_
         hlac_count_two_rows(band, word, band->rows, inside, 2);
         return;
     }
-    hlac_u32 *first = HLAC_AT(hlac_u32, band->amounts, 0), *second = first + HLAC_FEATURES_PER_PLANE;
+    hlac_u32 *first = HLAC_AT(hlac_u32, band->amounts, 0);
+    hlac_u32 *second = first + HLAC_FEATURES_PER_PLANE;
     first[0] = first[1] = first[2] = second[0] = second[1] = second[2] = 0;
     const int32_t *rows = band->rows + side;
     const int32_t *top = band->rows;
@@ -94,7 +99,9 @@ HLAC_APART void hlac_locate_count(hlac_band *band, const hlac_u32 *word, uint32_
         HLAC_HOLD(band); /* the sums are better left in memory than spilt there */
         hlac_count_two_rows(band, word, rows, inside, 4);
     } while (rows != top);
-    if (side == 8) first[0] += second[0], first[1] += second[1], first[2] += second[2];
+    if (side == 8) { /* the two phases are halves of one cell */
+        for (int32_t k = 0; k < HLAC_FEATURES_PER_PLANE; k++) first[k] += second[k];
+    }
 }
 
 /* Finds a plane's rows for the newest row of cells, or for the one before if `age` is 1. */
@@ -139,8 +146,8 @@ HLAC_APART void hlac_locate_features(hlac_state *state, const hlac_locator *loca
             hlac_locate_count(band, HLAC_AT(hlac_u32, state, 0) + band->word, ~0u, 1 << shift);
         }
         int32_t phase = (x & 7) >> shift, scale = 6 - 2 * shift;
-        const uint8_t *amount = HLAC_AT(uint8_t, band->amounts + HLAC_FEATURES_PER_PLANE * phase, 0);
-        amount += x >> 3 & 3;
+        const uint8_t *amount =
+            HLAC_AT(uint8_t, band->amounts + HLAC_FEATURES_PER_PLANE * phase, x >> 3 & 3);
         *out++ = (uint8_t)(amount[4 * HLAC_AREA] << 1 << scale);
         *out++ = (uint8_t)(amount[4 * HLAC_OUTLINE] << scale);
         *out++ = (uint8_t)(amount[4 * HLAC_DIAGONALS] << scale);

@@ -1,4 +1,4 @@
-/* A locator's gate. It is linear, so planes add to its sums directly, and blank words add nothing. */
+/* A locator's gate. It is linear, so each plane adds to its sums, and blank words add nothing. */
 #ifndef HLAC_GATE_H
 #define HLAC_GATE_H
 

@@ -66,8 +66,10 @@ HLAC_INLINE void hlac_multiply(int32_t *sums, const hlac_span *span, const hlac_
         for (const hlac_u32 *word = span->inputs; word != span->end; word++, w += 16) {
             const uint8_t *in = (const uint8_t *)word;
 #define HLAC_DOT(k)                                                                                \
-    sums[k] += w[4 * k] * in[0] + w[4 * k + 1] * in[1] + w[4 * k + 2] * in[2] + w[4 * k + 3] * in[3];
+    sums[k] += w[4 * k] * in[0] + w[4 * k + 1] * in[1] + w[4 * k + 2] * in[2] +                    \
+               w[4 * k + 3] * in[3];
             HLAC_FOUR_TIMES(HLAC_DOT)
+#undef HLAC_DOT
         }
     } while (++span != end);
 }

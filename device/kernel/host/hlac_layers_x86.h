@@ -10,7 +10,8 @@ HLAC_INLINE void hlac_multiply(int32_t *sums, const hlac_span *span, const hlac_
             pairs = _mm256_add_epi32(pairs, _mm256_madd_epi16(inputs, wide));
         }
     } while (++span != end);
-    __m128i four = _mm_hadd_epi32(_mm256_castsi256_si128(pairs), _mm256_extracti128_si256(pairs, 1));
+    __m128i low = _mm256_castsi256_si128(pairs), high = _mm256_extracti128_si256(pairs, 1);
+    __m128i four = _mm_hadd_epi32(low, high);
     __m128i *place = HLAC_AT(__m128i, sums, 0);
     _mm_storeu_si128(place, _mm_add_epi32(_mm_loadu_si128(place), four));
 }
