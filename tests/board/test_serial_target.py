@@ -11,7 +11,7 @@ from hlac.model import parse
 from hlac.targets import open_target
 from hlac.targets.verification import verifying
 from hlac_spec import formats
-from hlac_spec.design import encode
+from hlac_spec.design import Layer, Locator, encode
 from hlac_spec.errors import HlacError
 from support.random_models import random_design, random_frame
 from support.small_models import square_counter, square_locator, squares
@@ -66,9 +66,11 @@ def test_a_board_lists_its_first_256_objects_and_is_verified_on_those(port):
 
 
 def test_a_flashed_locator_passes_its_self_test_and_reports_objects(tmp_path):
-    """The self-test's own frames have more objects than the board lists, at this size."""
+    """It is keen enough to find more objects in the self-test's noise than the board lists."""
     image, path = np.tile(squares(20), (5, 5)), tmp_path / "model.hlac"
-    path.write_bytes(square_locator(max_width=320, height=240))
+    twice_the_area = Layer(1, [[2, 0, 0]], [0], [0])
+    keen = Locator(4, (), twice_the_area, [twice_the_area])
+    path.write_bytes(square_locator(max_width=320, height=240, locator=keen))
     with plugged_in(save_images(tmp_path / "pictures", [image])):
         succeed("flash", path)
         (record,) = monitored(1)
