@@ -225,8 +225,11 @@ def pale_spots(count, seed):
     return images, truth[:, None]
 
 
-def test_pale_objects_on_white_are_counted_with_a_warning_about_the_exposure():
+def test_pale_objects_on_white_are_counted_and_flagged_when_washed_out():
     model = train(*pale_spots(24, 0))
     images, truth = pale_spots(30, 1)
     assert errors(model, images, truth) < 0.2
     assert "nearly white" in model.verdict.advice[-1]
+    assert not any(model.predict(image).unfamiliar for image in images)
+    washed_out = [(image * 1.1).clip(0, 255).astype(np.uint8) for image in images]
+    assert all(model.predict(image).unfamiliar for image in washed_out)

@@ -36,6 +36,7 @@ from hlac_spec.records import GUARD
 
 _OCTAVE = 1024  # signals are logarithms, in these steps to a doubling
 _UNIT_GAIN = 64  # a guard's gain of 1
+_WHITE = 12 * _OCTAVE  # the signal of a mean of 255
 _BOUND_RANGE = np.iinfo(np.int16)
 
 
@@ -61,7 +62,7 @@ def add_guards(design: Design, frames: Sequence[Frame]) -> Design:
     sample_weight[: len(blatant)] = tuning.BLATANT_FRAME_WEIGHT
     affordable = max(tuning.USUAL_GUARDS, pixels // tuning.PIXELS_A_GUARD)
     count = min(affordable, tuning.MOST_GUARDS, tuning.GUARDS_A_SIGNAL * len(varying))
-    guards = _washout_guards(design, familiar) if augmentation.are_nearly_white(frames) else []
+    guards = _washout_guards(design, seen) if augmentation.are_nearly_white(frames) else []
     for best in _greedy_cover(rejects, sample_weight, count - len(guards)):
         used = np.flatnonzero(gains[best]).tolist()
         terms = tuple((signal, int(gains[best, signal])) for signal in used)
@@ -77,12 +78,12 @@ def without_spare_guards(design: Design) -> Design:
     return replace(design, guards=design.guards[:kept])
 
 
-def _washout_guards(design: Design, familiar: Floats) -> list[Guard]:
-    """A bound on brightness with hardly any margin, since the usual one reaches past white."""
+def _washout_guards(design: Design, seen: Floats) -> list[Guard]:
+    """A bound halfway from the brightest picture to white, since the usual margin passes white."""
     for index, meter in enumerate(design.meters):
         if not meter.channel.offset:
             mean = index * STATS_PER_METER + MEAN
-            high = int(familiar[:, mean].max() + tuning.WASHOUT_SLACK * _OCTAVE)
+            high = int(seen[:, mean].max() + _WHITE) // 2
             return [Guard(((mean, _UNIT_GAIN),), int(_BOUND_RANGE.min), high)]
     return []
 

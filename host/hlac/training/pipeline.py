@@ -101,8 +101,8 @@ def _finish(fit: Fit, examples: Examples, budget: float) -> Model:
     advice = list(fit.advice)
     if augmentation.are_nearly_white(examples.frames):
         advice.append(
-            "The pictures are nearly white. A slightly brighter frame would be washed out and "
-            "misread, perhaps without being flagged. Lower the exposure, or lock it."
+            "The pictures are nearly white. A slightly brighter frame is washed out, and can only "
+            "be flagged. Lower the exposure, or lock it."
         )
     verdict = Verdict(
         expected_error=errors.mean.tolist(),

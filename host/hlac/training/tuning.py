@@ -313,7 +313,6 @@ GUARD_FLAT_TRAYS = 100  # frames whose colours must pass as flat trays
 GUARD_EXPOSED_FRAMES = 48  # frames that must pass at other exposures too
 GUARD_SHADED_TRAYS = 32  # frames whose backgrounds must pass
 GUARD_PREDICTORS = 2  # other signals from which a guard may predict one
-WASHOUT_SLACK = 0.003  # octaves by which a nearly white frame may be brighter than any familiar one
 SIGNAL_NOISE = 0.03  # octaves: the least deviation of a signal, in those predictions
 #: Octaves by which a familiar frame may stray past all that training saw, in its mean, roughness,
 #: low, median, high and Otsu's level. Extremes have long tails.
