@@ -43,7 +43,7 @@ def counting(generate: Callable[[int, int], Samples], training: int) -> dict[str
     sets = [generate(training, seed) for seed in SEEDS]
     result: dict[str, Any] = {"pictures": fresh, "truth": truth.reshape(len(fresh), -1)}
     for recipe, paper in RECIPES.items():
-        models = [hlac.train(*samples, task="count", paper=paper) for samples in sets]
+        models = [hlac.train(*samples, task="count", method="sum", paper=paper) for samples in sets]
         readings = np.array([unrounded(model, fresh) for model in models])
         exact = (np.floor(readings + 0.5).clip(0) == result["truth"]).all(axis=2).mean(axis=1)
         errors = readings - result["truth"]

@@ -14,7 +14,7 @@ from hlac_spec.limits import MAX_BIAS, MAX_LAYER_SHIFT, OBJECT_STRENGTH
 _LARGEST_WEIGHT = 127
 _ROUNDED_WEIGHT = 122  # at most, before feedback moves it
 _LARGEST_ACTIVATION = 255
-_STEPS_A_LOGIT = 16
+_STEPS_A_LOGIT = 16  # of the last layer's byte
 # What a change of one in every input would add to the squared error. It holds weights near their
 # real values along inputs that the samples never vary.
 _RIDGE = 1.0
@@ -51,7 +51,7 @@ def integer_locator(locator: FloatLocator) -> Locator:
     return Locator(locator.recipe.cell, locator.recipe.tones, gate.layer(), layers)
 
 
-def _rounded_layer(side: int, weights: Floats, inputs: Floats, targets: Singles) -> Layer:
+def _rounded_layer(side: int, weights: Floats, inputs: Singles, targets: Floats) -> Layer:
     """Inputs are correlated, so the weights not yet rounded absorb each one's error."""
     largest = np.maximum(np.abs(weights).max(axis=0), 1e-9)
     shifts = np.floor(np.log2(_ROUNDED_WEIGHT / largest)).clip(0, MAX_LAYER_SHIFT)
