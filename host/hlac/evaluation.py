@@ -14,6 +14,7 @@ from hlac.frames import to_frame
 from hlac.matching import DISTANCE_IN_CELLS, Match, match_objects, match_summary
 from hlac.model import Model
 from hlac.progress import Progress, silent
+from hlac.task import Task
 from hlac.training import tuning, validation
 from hlac.training.framing import within_region
 from hlac.training.labels import Dots
@@ -25,7 +26,7 @@ from hlac_spec.errors import HlacError
 class Evaluation:
     """`truth` and `predicted` have a column for each of `names`, or are indices into them."""
 
-    task: str
+    task: Task
     names: list[str]
     truth: NDArray[Any]
     predicted: NDArray[Any]
@@ -46,9 +47,9 @@ class Evaluation:
 
     def answer(self, values: NDArray[Any], index: int) -> dict[str, Any]:
         """One image's entry in `truth` or `predicted`, in the form of a report."""
-        if self.task == "classify":
+        if self.task == Task.CLASSIFY:
             return {"label": self.names[values[index]]}
-        row = map(int if self.task == "count" else float, values[index])
+        row = map(int if self.task == Task.COUNT else float, values[index])
         return {"outputs": dict(zip(self.names, row, strict=True))}
 
     def confusions(self) -> list[tuple[str, str, int]]:
@@ -74,7 +75,7 @@ class Evaluation:
             "unfamiliar": sum(report["unfamiliar"] for report in self.reports),
             "objects": match_summary(self.matches.values()) if self.matches else None,
         }
-        if self.task == "classify":
+        if self.task == Task.CLASSIFY:
             summary["confusions"] = self.confusions()
         return summary
 
@@ -88,7 +89,7 @@ class Evaluation:
         for index, match in self.matches.items():
             errors[index] = np.maximum(errors[index], [match.mistakes(n) for n in self.names])
         badness = (errors / np.maximum(self.baseline, 1e-12)).sum(axis=1)
-        if self.task == "classify":
+        if self.task == Task.CLASSIFY:
             pairs = np.column_stack([self.truth, self.predicted])
             _, firsts, repeats = np.unique(pairs, return_index=True, return_counts=True, axis=0)
             badness[firsts] *= 1 + repeats
@@ -96,7 +97,7 @@ class Evaluation:
 
     def suspects(self) -> list[int]:
         """Images on which a model that is otherwise good is so far out that the label may be."""
-        far = self._lone_confusions() if self.task == "classify" else self._outliers()
+        far = self._lone_confusions() if self.task == Task.CLASSIFY else self._outliers()
         if far.sum() > tuning.SUSPECTS_ALWAYS_NAMED + len(far) // tuning.PICTURES_A_SUSPECT:
             return []  # with so many, the model is more likely at fault
         return [index for index in self.worst() if far[index]]
@@ -115,7 +116,7 @@ class Evaluation:
     def _outliers(self) -> NDArray[np.bool_]:
         """Which images have an error far beyond the usual, in an output that is mostly good."""
         errors, baseline = self.errors, np.array(self.baseline)
-        if self.task == "count":
+        if self.task == Task.COUNT:
             # Errors in a count grow about as its square root.
             scaled = errors / np.sqrt(np.maximum(self.predicted, 1))
             large = errors >= tuning.LEAST_SUSPECT_MISCOUNT
@@ -130,7 +131,7 @@ class Evaluation:
 def error_table(summary: dict[str, Any], heading: str) -> list[list[str]]:
     """Headings, then each output's error beside that of guessing."""
     errors, guesses = summary["error"], summary["baseline_error"]
-    if summary["task"] == "classify":
+    if summary["task"] == Task.CLASSIFY:
         row = ["wrong class", percent(errors[0]), percent(guesses[0])]
         return [["", heading, "guessing the commonest"], row]
     rows = zip(summary["names"], map(number, errors), map(number, guesses), strict=True)
@@ -185,7 +186,7 @@ def cross_validated(model: Model, dataset: Dataset) -> Evaluation:
 def _matched_names(model: Model, dataset: Dataset) -> list[str]:
     """The dataset's names as the model spells them."""
     known = list(model.design.names)
-    if dataset.task != "classify" and len(known) == len(dataset.names) == 1:
+    if dataset.task != Task.CLASSIFY and len(known) == len(dataset.names) == 1:
         return known
     spelling = {fold(name): name for name in known}
     names = [name if name in known else spelling.get(fold(name), name) for name in dataset.names]
@@ -205,7 +206,7 @@ def evaluate(model: Model, dataset: Dataset, progress: Progress = silent) -> Eva
             reports.append(model.predict(to_frame(image, model.design.format)).report())
         except HlacError as error:
             raise HlacError(f"{file}: {error}") from error
-    if dataset.task == "classify":
+    if dataset.task == Task.CLASSIFY:
         names = list(dict.fromkeys([*known, *given]))
         truth = np.array([names.index(name) for name in given])[dataset.targets]
         predicted = [names.index(report["label"]) for report in reports]

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from hlac.task import Task
 from hlac.training import tuning, validation
 from hlac.training.arrays import Floats
 from hlac.training.examples import Examples
@@ -9,7 +10,7 @@ from hlac.training.examples import Examples
 
 def counting_advice(examples: Examples, held_out: Floats) -> list[str]:
     """Given each picture's counts by a model made without it."""
-    errors = validation.summarise("count", examples.values, held_out)
+    errors = validation.summarise(Task.COUNT, examples.values, held_out)
     if not errors.baseline.any():
         return ["Every picture has the same count. Add pictures with more and with fewer objects."]
     pictures = len(examples.frames)

@@ -8,6 +8,7 @@ import numpy as np
 from hlac.data.limits import FRAME_WIDTH
 from hlac.deploy.boards import get_board
 from hlac.frames import Frame
+from hlac.task import Task
 from hlac.training import framing
 from hlac.training.arrays import Floats, Indices
 from hlac.training.labels import Dots, Labels, check_classes
@@ -57,7 +58,7 @@ def make_examples(pictures: LabelledPictures, options: Options) -> Examples:
     labels, dots, sizes = pictures.labels, pictures.dots, np.array(pictures.sizes)
     design = _blank_design(pictures, options)
     check_options_suit_task(options, labels.task)
-    if labels.task == "classify":
+    if labels.task == Task.CLASSIFY:
         check_classes(labels)
     frames = framing.training_frames(pictures.images, sizes, design.format, design.roi)
     if design.roi:

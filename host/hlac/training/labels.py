@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hlac.data.limits import MAX_COUNT, MAX_MEASUREMENT, MAX_NAME_BYTES
+from hlac.data.labels import ValueFault, value_fault, value_limit
+from hlac.data.limits import MAX_NAME_BYTES
+from hlac.task import Task
 from hlac_spec import limits
 from hlac_spec.errors import HlacError
 from hlac_spec.model import TASK_NAMES
@@ -17,7 +19,7 @@ Dots = Sequence[NDArray[np.float64] | None]
 
 
 class Labels(NamedTuple):
-    task: str
+    task: Task
     names: Sequence[str]
     targets: NDArray[Any]  # (images, outputs) numbers, or (images,) class indices
 
@@ -46,7 +48,7 @@ def _classes(table: NDArray[Any], names: Sequence[str] | None) -> Labels:
     elif names is not None:
         raise HlacError("`names` are for classes given as indices; these have names already")
     found, indices = np.unique(table[:, 0].astype(str), return_inverse=True)
-    return Labels("classify", found.tolist(), indices)
+    return Labels(Task.CLASSIFY, found.tolist(), indices)
 
 
 def _numbers(table: NDArray[Any], task: str | None, names: Sequence[str] | None) -> Labels:
@@ -55,14 +57,17 @@ def _numbers(table: NDArray[Any], task: str | None, names: Sequence[str] | None)
     except (ValueError, TypeError) as error:
         raise HlacError(f"targets to {task or 'count'} must all be numbers") from error
     _refuse(~np.isfinite(table), table, "a missing value is not taken to be 0")
-    task = task or ("count" if (table == table.round()).all() else "measure")
-    if task == "count":
-        advice = "for other numbers, use task='measure'"
-        _refuse(table < 0, table, f"a count cannot be negative; {advice}")
-        _refuse(table != table.round(), table, f"a count is a whole number; {advice}")
-    limit = MAX_COUNT if task == "count" else MAX_MEASUREMENT
-    _refuse(abs(table) > limit, table, f"the limit is {limit:,.0f}")
-    stem = "count" if task == "count" else "value"
+    task = Task(task or (Task.COUNT if (table == table.round()).all() else Task.MEASURE))
+    advice = "for other numbers, use task='measure'"
+    reasons = {
+        ValueFault.TOO_LARGE: f"the limit is {value_limit(task):,.0f}",
+        ValueFault.NEGATIVE: f"a count cannot be negative; {advice}",
+        ValueFault.FRACTIONAL: f"a count is a whole number; {advice}",
+    }
+    faults = np.vectorize(value_fault, [object], excluded={1})(table, task)
+    for fault, reason in reasons.items():
+        _refuse(faults == fault, table, reason)
+    stem = "count" if task == Task.COUNT else "value"
     columns = table.shape[1]
     if names is None:
         names = [stem] if columns == 1 else [f"{stem}{k + 1}" for k in range(columns)]
@@ -93,7 +98,7 @@ def as_labels(
     has_words = any(isinstance(value, str) for value in table.flat)
     if task is None and has_words and any(_is_number(label) for label in table.flat):
         raise HlacError("some targets are numbers written as text: pass `task`, or numbers")
-    if task == "classify" or (task is None and (has_words or table.dtype == np.bool_)):
+    if task == Task.CLASSIFY or (task is None and (has_words or table.dtype == np.bool_)):
         labels = _classes(table, names)
     else:
         labels = _numbers(table, task, headings if names is None else names)
@@ -106,7 +111,7 @@ def _is_number(label: object) -> bool:
 
 def _checked_names(labels: Labels) -> list[str]:
     names = [str(name) for name in labels.names]
-    if labels.task == "classify":
+    if labels.task == Task.CLASSIFY:
         what, limit = "classes", limits.MAX_CLASSES
     else:
         what, limit = "outputs", limits.MAX_OUTPUTS
@@ -140,7 +145,7 @@ def as_dots(
     dots: Sequence[ArrayLike | None], labels: Labels, sizes: Sequence[tuple[int, int]]
 ) -> Dots:
     """Rows of x, y and output index, inside images of `sizes` and agreeing with their counts."""
-    if labels.task != "count":
+    if labels.task != Task.COUNT:
         raise HlacError(f"dots are for counting, but the task is to {labels.task}")
     if len(dots) != len(sizes):
         raise HlacError(f"there are {len(sizes)} images but {len(dots)} lists of dots")

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from hlac.model import Model
 from hlac.progress import Progress
+from hlac.task import Task
 from hlac.training import tuning, validation
 from hlac.training.examples import Examples
 from hlac.training.heads import locate, sum
@@ -50,7 +51,7 @@ def best_counter(examples: Examples, budget: float, progress: Progress, finish: 
 
 
 def _error(examples: Examples, fit: Fit) -> float:
-    errors = validation.summarise("count", examples.values, fit.held_out)
+    errors = validation.summarise(Task.COUNT, examples.values, fit.held_out)
     return _weighted(examples, errors.mean.tolist())
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from hlac.deploy.boards import get_board
 from hlac.progress import Progress
+from hlac.task import Task
 from hlac_spec import limits
 from hlac_spec.errors import HlacError
 
@@ -60,15 +61,15 @@ def _check_width(width: int | None, board: str | None) -> None:
         raise HlacError(f"the {board} camera's widths are {widths}, not {width}")
 
 
-def check_options_suit_task(options: Options, task: str) -> None:
-    if options.get("conveyor") and task != "count":
+def check_options_suit_task(options: Options, task: Task) -> None:
+    if options.get("conveyor") and task != Task.COUNT:
         raise HlacError(f"a conveyor model counts, but the task is to {task}")
-    if options.get("method") == "locate" and task != "count":
+    if options.get("method") == "locate" and task != Task.COUNT:
         raise HlacError(f"a locator counts, but the task is to {task}")
     dimensions = options.get("dimensions")
     if dimensions is None:
         return
-    if task != "classify":
+    if task != Task.CLASSIFY:
         raise HlacError(f"only a classifier has dimensions, but the task is to {task}")
     if not (dimensions >= 1 and dimensions % 1 == 0):
         raise HlacError(f"the number of dimensions is a whole number from 1 up, not {dimensions}")

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hlac.task import Task
 from hlac.training import tuning
 from hlac.training.arrays import Floats, Indices, Mask
 
@@ -18,31 +19,31 @@ class ErrorSummary(NamedTuple):
     exact_share: float | None
 
 
-def absolute_errors(task: str, truth: NDArray[Any], predicted: NDArray[Any]) -> Floats:
+def absolute_errors(task: Task, truth: NDArray[Any], predicted: NDArray[Any]) -> Floats:
     """Shaped (pictures, outputs). A classifier has one column, which is 1 where it is wrong."""
-    if task == "classify":
+    if task == Task.CLASSIFY:
         return np.asarray(predicted != truth, float)[:, None]
     return np.asarray(np.abs(predicted - truth), float)
 
 
-def _baseline(task: str, truth: NDArray[Any]) -> Floats:
-    if task == "classify":
+def _baseline(task: Task, truth: NDArray[Any]) -> Floats:
+    if task == Task.CLASSIFY:
         return np.array([1 - np.bincount(truth).max() / len(truth)])
     errors = np.abs(truth - truth.mean(axis=0)).mean(axis=0)
     # The mean of equal labels may differ from them by rounding.
     return np.where(np.ptp(truth, axis=0) > 0, errors, 0.0)
 
 
-def summarise(task: str, truth: NDArray[Any], predicted: NDArray[Any]) -> ErrorSummary:
+def summarise(task: Task, truth: NDArray[Any], predicted: NDArray[Any]) -> ErrorSummary:
     """`truth` and `predicted` are shaped (pictures, outputs), or are indices of classes."""
     errors = absolute_errors(task, truth, predicted)
-    exact_share = None if task == "measure" else float((errors == 0).all(axis=1).mean())
+    exact_share = None if task == Task.MEASURE else float((errors == 0).all(axis=1).mean())
     return ErrorSummary(errors.mean(axis=0), _baseline(task, truth), exact_share)
 
 
 def output_weights(counts: Floats) -> Floats:
     """Shares that make one error of several outputs', so that the commonest kind does not rule."""
-    weights = 1 / np.maximum(_baseline("count", counts), tuning.LEAST_BASELINE)
+    weights = 1 / np.maximum(_baseline(Task.COUNT, counts), tuning.LEAST_BASELINE)
     return np.asarray(weights / weights.sum())
 
 

@@ -14,6 +14,7 @@ from hlac.engine import cost
 from hlac.engine.features import FeatureExtractor
 from hlac.frames import Frame, to_frame, to_image
 from hlac.progress import Progress
+from hlac.task import Task
 from hlac.training import tuning, validation
 from hlac.training.arrays import Floats, Mask, spread_out
 from hlac.training.budget import guards_cost
@@ -158,7 +159,7 @@ def _area_output(factor: float, planes: int) -> Output:
 
 
 def _advice(examples: Examples, held_out: Floats) -> list[str]:
-    errors = validation.summarise("measure", examples.values, held_out)
+    errors = validation.summarise(Task.MEASURE, examples.values, held_out)
     advice = []
     for output, name in enumerate(examples.labels.names):
         if not errors.baseline[output]:

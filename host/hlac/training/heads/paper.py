@@ -9,6 +9,7 @@ import numpy as np
 from hlac.engine.features import FeatureExtractor
 from hlac.frames import Frame, to_image
 from hlac.progress import Progress
+from hlac.task import Task
 from hlac.training import tuning, validation
 from hlac.training.arrays import Floats
 from hlac.training.examples import Examples
@@ -43,7 +44,7 @@ class _Regression(NamedTuple):
 
 def fit(examples: Examples, budget: float, progress: Progress) -> Fit:
     """The recipe is fixed, so it costs what it costs, whatever the budget."""
-    if examples.labels.task == "classify":
+    if examples.labels.task == Task.CLASSIFY:
         return classify.as_fit(examples, recogniser(examples))
     return _multiple_regression(examples)
 
@@ -70,7 +71,7 @@ def recogniser(examples: Examples) -> Recogniser:
 def _multiple_regression(examples: Examples) -> Fit:
     """Least squares (section 4.2), for counts or measurements."""
     design, counts = _plain_counts(examples)
-    counting = examples.labels.task == "count"
+    counting = examples.labels.task == Task.COUNT
     pixels = examples.pixels.astype(float)
     columns = examples.values.T
     regressions = [_regress(counts, pixels, column) for column in columns]
