@@ -2,7 +2,8 @@
 
     python tools/benchmark_speed.py DATA [PART...]
 
-DATA holds scenes/, count/ and plates/. The parts are cores, host, tasks, commands and viper.
+DATA holds scenes/, count/ and plates/. The parts are cores, locator, host, tasks, commands and
+viper.
 """
 
 from importlib import import_module
@@ -10,7 +11,7 @@ from pathlib import Path
 
 import click
 
-PARTS = "cores", "host", "tasks", "commands", "viper"
+PARTS = "cores", "locator", "host", "tasks", "commands", "viper"
 
 
 @click.command(help=__doc__)

@@ -4,11 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from scipy import ndimage
 
 from hlac.engine.cost import estimate_locator, measure
 from hlac.engine.features import CellExtractor, extractor_of
-from hlac.frames import Frame, to_frame, to_image
+from hlac.frames import Frame, to_frame
 from hlac.model import Model
 from hlac.scenes import trays
 from hlac_spec.design import encode
@@ -68,16 +67,6 @@ def test_the_usual_locator_is_within_4_kb_and_24_kb_of_state(cell, channels):
     model = Model(encode(design))
     assert len(model.data) <= 4 << 10
     assert model.plan().size <= 24 << 10
-
-
-@pytest.mark.parametrize(("enlargement", "instructions"), [(2, 7.3e6), (1, 7.5e6)])
-def test_the_usual_locator_is_within_its_instructions(enlargement, instructions):
-    """At their own size, the trays' grain leaves hardly a word of any plane blank."""
-    side = 640 // enlargement
-    image = to_image(tray_frame(side, side))
-    frame = to_frame(ndimage.zoom(image, (enlargement, enlargement, 1), order=1))
-    design = usual_locator(np.random.default_rng(0), frame, 8, 0.08)
-    assert measure(encode(design), [frame]) * 640 * 640 <= instructions
 
 
 @pytest.mark.parametrize(("cell", "share"), [(8, 0.08), (8, 1), (4, 0.2), (16, 0.3)])

@@ -6,9 +6,13 @@ from pathlib import Path
 
 from tabulate import tabulate
 
+import hlac_device
 from euler import EULER_WEIGHTS
 from hlac.data.images import read_image
-from hlac.frames import Image
+from hlac.engine.cores import Core
+from hlac.frames import Frame, Image
+from hlac.model import Model
+from hlac.targets import CORES
 from hlac_spec import formats
 from hlac_spec.design import Design, Output, encode
 from hlac_spec.model import COUNT
@@ -44,11 +48,23 @@ def one_plane_model(plane: Plane = PLAIN, fmt: int = formats.GREY, width: int = 
     return encode(Design(COUNT, ["discs"], [plane], [output], width, format=fmt, meters=meters))
 
 
-def fastest(work: Callable[[], object], seconds: float = 0.3) -> float:
-    """The least time of at least three runs: other load can only add to a run."""
+def instructions(model: bytes, frame: Frame, offset: int = 0) -> list[int]:
+    """What each of `CORES` executes for a frame that starts `offset` bytes into its buffer."""
+    counts = []
+    for name in CORES:
+        core = Core(name, parts=Model(model).needs.parts)
+        reader = hlac_device.load(model, frame.width, 0, frame.format, frame.stride, core)
+        core.start_counting()
+        reader.read(bytes(offset) + frame.rows.tobytes(), frame.height, offset)
+        counts.append(core.instructions())
+    return counts
+
+
+def fastest(work: Callable[[], object], seconds: float = 0.3, least_runs: int = 3) -> float:
+    """The least time of several runs: other load can only add to a run."""
     times: list[float] = []
     deadline = time.perf_counter() + seconds
-    while len(times) < 3 or time.perf_counter() < deadline:
+    while len(times) < least_runs or time.perf_counter() < deadline:
         started = time.perf_counter()
         work()
         times.append(time.perf_counter() - started)

@@ -19,7 +19,8 @@ for image in map_ahead(read_image, sys.argv[1:]): pass
 
 def _seconds(*command: object) -> float:
     run = partial(subprocess.run, list(map(str, command)), check=True, capture_output=True)
-    return fastest(run, 1.0)
+    # Training is long enough for one run to be steady.
+    return fastest(run, 1.0, least_runs=1 if command[1] == "train" else 3)
 
 
 def report(data: Path) -> None:
@@ -33,6 +34,7 @@ def report(data: Path) -> None:
             images = list_images(dataset)
             one, thousand = images[0], (images * 1000)[:1000]
             commands: dict[str, list[object]] = {
+                "train --method sum": ["train", dataset, "-o", model, "--method", "sum"],
                 f"train, {len(images)} images": ["train", dataset, "-o", model],
                 "info": ["info", model],
                 "features, one": ["features", one],

@@ -5,9 +5,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-import hlac_device
 from hlac.engine import cost
-from hlac.engine.cores import Core
 from hlac.engine.machine_code import machine_code
 from hlac.frames import Frame, to_frame
 from hlac.model import Model
@@ -15,18 +13,12 @@ from hlac.scenes import trays
 from hlac.targets import CORES
 from hlac_device.layout import ALL_PARTS, PARTS
 from hlac_spec import formats
-from speed.cases import PLAIN, SCENES, STAGES, one_plane_model, scene, show
+from speed.cases import PLAIN, SCENES, STAGES, instructions, one_plane_model, scene, show
 
 
 def _row(title: str, model: bytes, frame: Frame, offset: int = 0) -> list[object]:
-    row: list[object] = [title]
-    for name in CORES:
-        core = Core(name, parts=Model(model).needs.parts)
-        reader = hlac_device.load(model, frame.width, 0, frame.format, frame.stride, core)
-        core.start_counting()
-        reader.read(bytes(offset) + frame.rows.tobytes(), frame.height, offset)
-        row.append(core.instructions() / (frame.width * frame.height))
-    return row
+    pixels = frame.width * frame.height
+    return [title, *(count / pixels for count in instructions(model, frame, offset))]
 
 
 def _hardest(model: bytes) -> list[object]:

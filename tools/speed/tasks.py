@@ -29,6 +29,7 @@ def _jobs(size: tuple[int, int]) -> Iterator[tuple[str, list[Any], list[Any], di
     counters: list[tuple[str, list[Scene], dict[str, Any]]] = [
         ("count", grey, {}),
         ("count, colour", colour, {}),
+        ("count, --method sum", grey, {"method": "sum"}),
         ("count, with dots", grey, {"dots": [scene.dots for scene in grey[1:]]}),
         ("conveyor", grey, {"conveyor": True}),
     ]

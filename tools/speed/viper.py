@@ -1,6 +1,6 @@
 """The viper kernel on real MicroPython, beside pixel-by-pixel loops; Python's share; and the heap.
 
-On this computer, or on the board at `port`, which needs a heap of 1 MB. There, a default model
+On this computer, or on the board at `port`, which needs a heap of 1 MB. There, a trained model
 reads only as many of its frame's first rows as fit `BOARD_FRAME_BYTES`.
 """
 
@@ -81,30 +81,30 @@ def _loop_times(call: Call, frame: Frame, repeats: int) -> list[float]:
     return [1000 * loop[0] / frame.rows.size for loop in loops]
 
 
-def _default_models(data: Path) -> Iterator[Job]:
-    for name in "dsb", "vgg", "beans":
+def _trained_models(data: Path) -> Iterator[Job]:
+    for name, method in ("dsb", "sum"), ("vgg", "sum"), ("beans", "sum"), ("beans", "locate"):
         dataset = load_dataset(data / "count" / name)
-        model = train_dataset(dataset)
-        yield f"default model, {name}", model.data, to_frame(dataset.images[0], model.design.format)
+        model = train_dataset(dataset, method=method)
+        yield f"{name}, {method}", model.data, to_frame(dataset.images[0], model.design.format)
 
 
 def report(data: Path, port: str | None = None) -> None:
-    defaults, discs = list(_default_models(data)), scene(data, "discs-40")
+    trained, discs = list(_trained_models(data)), scene(data, "discs-40")
     jobs = [(name, one_plane_model(), to_frame(scene(data, name))) for name in SCENES]
     jobs += [(name, one_plane_model(plane), to_frame(discs)) for name, plane in STAGES.items()]
     for fmt, name in list(enumerate(formats.NAMES))[1:]:
         jobs.append((name, one_plane_model(fmt=fmt), to_frame(discs, fmt)))
     if port:
-        defaults = [
+        trained = [
             (name, model, frame._replace(rows=frame.rows[: BOARD_FRAME_BYTES // frame.stride]))
-            for name, model, frame in defaults
+            for name, model, frame in trained
         ]
     board, repeats = (Connection(port), 1) if port else (None, 40)
     try:
         with _fresh(board, "viper", one_plane_model()) as call:
             plain, tuned = _loop_times(call, to_frame(discs), repeats)
         times = {"plain loop, discs-40": plain, "tuned loop, discs-40": tuned}
-        for name, model, frame in jobs + defaults:
+        for name, model, frame in jobs + trained:
             with _fresh(board, "viper", model) as call:
                 times[name] = _times(call, model, frame, repeats)[0]
         rows = [[name, time, plain / time, tuned / time] for name, time in times.items()]
@@ -113,7 +113,7 @@ def report(data: Path, port: str | None = None) -> None:
 
         rows = []
         for kernel in dict.fromkeys([examine(board).kernel if board else "viper", "viper"]):
-            for name, model, frame in defaults:
+            for name, model, frame in trained:
                 with _fresh(board, kernel, model) as call:
                     heap = call("heap_bytes", [frame.rows[0].tobytes(), model], _shape(frame))
                     whole, *python = _times(call, model, frame, repeats)
