@@ -11,6 +11,7 @@ import hlac
 from hlac import scenes
 from hlac.frames import to_frame
 from hlac.targets import open_target
+from hlac.training import tuning
 
 SIZE = 112, 80
 
@@ -53,7 +54,9 @@ def discs(seed, count, radius, chain=1):
         angle = rng.uniform(0, np.pi)
         step = 1.95 * radius * np.array([np.cos(angle), np.sin(angle)])
         places += [centre + (k - (chain - 1) / 2) * step for k in range(chain)]
-    inside = np.any([np.hypot(x - cx, y - cy) < radius for cx, cy in places], axis=0)
+    inside = np.zeros((side, side), bool)
+    for cx, cy in places:
+        inside |= np.hypot(x - cx, y - cy) < radius
     return rng.normal(190 - 120 * inside, 3).astype(np.uint8), np.array(places)
 
 
@@ -84,11 +87,29 @@ def test_an_empty_tray_has_no_objects():
         assert model_from("totals").predict(empty).objects == []
 
 
-def test_the_walls_of_a_tray_that_was_never_shown_are_no_objects():
+def test_made_up_bars_teach_that_the_walls_of_a_tray_are_no_objects(monkeypatch):
     walled = np.array(trays(40, 1)[0][0])
     walled[:] = np.median(walled)
     walled[8:14, 8:-8] = walled[-14:-8, 8:-8] = walled[8:-8, 8:14] = walled[8:-8, -14:-8] = 190
-    assert len(model_from("dots").predict(walled).objects) <= 1
+    with_bars = model_from("dots")
+    monkeypatch.setattr(tuning, "CLUTTERED_SHARE", 0)
+    without_bars = model_from.__wrapped__("dots")
+    false_objects = [len(model.predict(walled).objects) for model in (with_bars, without_bars)]
+    assert 3 * false_objects[0] < false_objects[1]
+
+
+def test_objects_are_found_under_a_light_that_was_seen_only_on_an_empty_tray():
+    lamp, daylight = np.array([1, 0.7, 0.35]), np.array([0.6, 0.7, 0.9])
+
+    def lit(image, light):
+        return (image[..., np.newaxis] * light).astype(np.uint8)
+
+    made = [discs(seed, 1 + seed % 4, 5) for seed in range(24)]
+    images = [lit(image, lamp) for image, _ in made[:16]] + [lit(discs(0, 0, 5)[0], daylight)]
+    dots = [places for _, places in made[:16]] + [np.empty((0, 2))]
+    model = hlac.train(images, [len(own) for own in dots], dots=dots, method="locate")
+    for image, places in made[16:]:
+        assert len(model.predict(lit(image, daylight)).objects) == len(places)
 
 
 def test_large_objects_get_large_cells_and_are_counted_when_they_touch_though_none_did():

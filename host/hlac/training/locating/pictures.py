@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain
 from typing import TypeVar
 
@@ -14,6 +15,7 @@ from hlac.training import tuning
 from hlac.training.arrays import Floats, Indices, some_of, spread_out
 from hlac.training.locating.crowds import measure_objects
 from hlac.training.locating.gate import Grid
+from hlac.training.locating.lights import ground_colour, other_lights
 from hlac.training.locating.search_space import Recipe
 from hlac.training.locating.variants import Augmenter, Variant
 
@@ -33,6 +35,10 @@ class DottedPictures:
     @property
     def everyone(self) -> Indices:
         return np.arange(len(self.frames))
+
+    @cached_property
+    def _grounds(self) -> Floats:
+        return np.array([ground_colour(to_image(frame)) for frame in self.frames])
 
     def with_object_size(self) -> "DottedPictures":
         dotted = [picture for picture, own in enumerate(self.dots) if len(own)]
@@ -54,10 +60,13 @@ class DottedPictures:
         """About `count` results of `make`, shared evenly among `pictures`. Each is read once."""
         chosen = pictures[spread_out(len(pictures), count)].tolist()
         repeats = round(count / len(chosen))
+        grounds = self._grounds
 
         def make_all(picture: int) -> list[Made]:
             rng = np.random.default_rng([picture, count])
-            augmenter = Augmenter(self.frames[picture], self.dots[picture], self.object_size, rng)
+            frame, dots = self.frames[picture], self.dots[picture]
+            lights = other_lights(grounds, picture)
+            augmenter = Augmenter(frame, dots, self.object_size, lights, rng)
             return [make(picture, augmenter) for _ in range(repeats)]
 
         made: Iterator[list[Made]] = map_ahead(make_all, chosen)

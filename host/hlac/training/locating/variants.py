@@ -12,6 +12,7 @@ from hlac.training import tuning
 from hlac.training.arrays import Floats
 from hlac.training.augmentation import with_sensor_noise
 from hlac.training.locating.crowds import Cutout, crowded, cut_out
+from hlac.training.locating.lights import ground_colour
 
 _BILINEAR = PIL.Image.Resampling.BILINEAR
 
@@ -26,15 +27,21 @@ class Augmenter:
     """Makes variants of one picture. The flips and quarter turns are left to the network."""
 
     def __init__(
-        self, frame: Frame, dots: Floats, object_size: float | None, rng: np.random.Generator
+        self,
+        frame: Frame,
+        dots: Floats,
+        object_size: float | None,
+        other_lights: Floats,
+        rng: np.random.Generator,
     ) -> None:
         self._image = image = to_image(frame)
         self._picture = PIL.Image.fromarray(image)
-        self._background = np.atleast_1d(np.median(image[::8, ::8], axis=(0, 1)))
+        self._background = ground_colour(image)
         self._format = frame.format
         self._dots = dots
         self._rng = rng
         self._object_size = object_size
+        self._other_lights = other_lights
 
     def whole(self, crowd: bool = False) -> Variant:
         """All of the picture, so that its totals still hold, bar any objects of a `crowd`."""
@@ -95,10 +102,14 @@ class Augmenter:
     def _photographed(self, picture: PIL.Image.Image, dots: Floats) -> Variant:
         """With another exposure, white balance and gamma, and at times more noise."""
         rng = self._rng
+        light = np.ones(len(self._background))
+        if len(self._other_lights) and rng.random() < tuning.RELIT_SHARE:
+            light = rng.choice(self._other_lights)
         exposure = np.exp(rng.normal(0, tuning.EXPOSURE_SPREAD))
         # A background that clipped would take the objects' outlines with it.
-        exposure = min(exposure, max(1, tuning.BRIGHTEST_BACKGROUND / (self._background.max() + 1)))
-        gains = exposure * np.exp(rng.normal(0, tuning.COLOUR_CAST, len(self._background)))
+        brightest = (light * self._background).max() + 1
+        exposure = min(exposure, max(1 / light.max(), tuning.BRIGHTEST_BACKGROUND / brightest))
+        gains = exposure * light * np.exp(rng.normal(0, tuning.COLOUR_CAST, len(light)))
         curve = 255 * np.linspace(0, 1, 256) ** np.exp(rng.normal(0, tuning.GAMMA_SPREAD))
         table = np.rint(np.outer(gains, curve)).clip(0, 255).astype(int)
         image = np.asarray(picture.point(table.ravel().tolist()))
