@@ -23,4 +23,5 @@ def other_lights(grounds: Floats, picture: int) -> Floats:
     casts = logarithms - logarithms.mean(axis=1, keepdims=True)
     changes = casts - casts[picture]
     unlike = np.abs(changes).max(axis=1) > tuning.OTHER_LIGHT_CAST
-    return np.exp(changes[lit & lit[picture] & unlike])
+    gains: Floats = np.exp(changes[lit & lit[picture] & unlike])
+    return gains
