@@ -103,7 +103,7 @@ class Augmenter:
         """With another exposure, white balance and gamma, and at times more noise."""
         rng = self._rng
         light = np.ones(len(self._background))
-        if len(self._other_lights) and rng.random() < tuning.RELIT_SHARE:
+        if len(self._other_lights) and rng.random() < tuning.OTHER_LIGHT_SHARE:
             light = rng.choice(self._other_lights)
         exposure = np.exp(rng.normal(0, tuning.EXPOSURE_SPREAD))
         # A background that clipped would take the objects' outlines with it.
