@@ -15,7 +15,7 @@ from hlac_spec.design import Layer
 #: The kernel's features of a frame, shaped (rows, columns, features).
 Features = NDArray[np.uint8]
 
-_LARGEST_WEIGHT = 127
+LARGEST_WEIGHT = 127  # of any layer, the gate included
 _NEWTON_STEPS = 8
 
 
@@ -64,7 +64,7 @@ def fit_gate(grids: Sequence[Grid]) -> Gate:
         weights, threshold = np.zeros(features), 0
     else:
         weights = _logistic_weights(objects.reshape(-1, features), background)
-        weights = np.rint(weights * _LARGEST_WEIGHT / (np.abs(weights).max() or 1))
+        weights = np.rint(weights * LARGEST_WEIGHT / (np.abs(weights).max() or 1))
         ranked = np.sort(objects @ weights, axis=1)
         mostly_seen = np.quantile(ranked[:, -tuning.GATE_CELLS_AN_OBJECT], tuning.GATE_PARTIAL)
         seen_at_all = np.quantile(ranked[:, -1], tuning.GATE_MISSES)

@@ -66,7 +66,7 @@ class DottedPictures:
             rng = np.random.default_rng([picture, count])
             frame, dots = self.frames[picture], self.dots[picture]
             lights = other_lights(grounds, picture)
-            augmenter = Augmenter(frame, dots, self.object_size, lights, rng)
+            augmenter = Augmenter(frame, dots, self.object_size, grounds[picture], lights, rng)
             return [make(picture, augmenter) for _ in range(repeats)]
 
         made: Iterator[list[Made]] = map_ahead(make_all, chosen)

@@ -7,11 +7,11 @@ from hlac.training.arrays import Floats, Singles, some_of
 from hlac.training.lattice import nearest
 from hlac.training.locating.cells import join
 from hlac.training.locating.fitting import FloatLocator
+from hlac.training.locating.gate import LARGEST_WEIGHT
 from hlac.training.locating.network import layer_inputs
 from hlac_spec.design import Layer, Locator
 from hlac_spec.limits import MAX_BIAS, MAX_LAYER_SHIFT, OBJECT_STRENGTH
 
-_LARGEST_WEIGHT = 127
 _ROUNDED_WEIGHT = 122  # at most, before feedback moves it
 _LARGEST_ACTIVATION = 255
 _STEPS_A_LOGIT = 16  # of the last layer's byte
@@ -59,7 +59,7 @@ def _rounded_layer(side: int, weights: Floats, inputs: Singles, targets: Floats)
     covariance = centred.T @ centred / len(inputs) + _RIDGE * np.eye(len(weights))
     basis = np.linalg.cholesky(covariance).T
     whole = np.array([nearest(basis, row) for row in (weights * np.exp2(shifts)).T])
-    whole = whole.clip(-_LARGEST_WEIGHT, _LARGEST_WEIGHT)
+    whole = whole.clip(-LARGEST_WEIGHT, LARGEST_WEIGHT)
     biases = np.rint((targets * np.exp2(shifts) - inputs @ whole.T).mean(axis=0))
     return Layer(
         side=side,

@@ -12,7 +12,6 @@ from hlac.training import tuning
 from hlac.training.arrays import Floats
 from hlac.training.augmentation import with_sensor_noise
 from hlac.training.locating.crowds import Cutout, crowded, cut_out
-from hlac.training.locating.lights import ground_colour
 
 _BILINEAR = PIL.Image.Resampling.BILINEAR
 
@@ -31,12 +30,13 @@ class Augmenter:
         frame: Frame,
         dots: Floats,
         object_size: float | None,
+        ground: Floats,
         other_lights: Floats,
         rng: np.random.Generator,
     ) -> None:
         self._image = image = to_image(frame)
         self._picture = PIL.Image.fromarray(image)
-        self._background = ground_colour(image)
+        self._background = ground
         self._format = frame.format
         self._dots = dots
         self._rng = rng
